@@ -1,0 +1,1 @@
+"""Pair files on their way to training: cleaning, marking, vocabulary and lexicon."""

@@ -1,0 +1,1 @@
+"""The runtime: model folders, vocabulary, slots, search and ONNX Runtime."""

@@ -1,0 +1,122 @@
+"""Sentences with slots: how the spans of masked text become markers, and come back."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import groupby
+
+from xinda.engine import markers
+from xinda.engine.vocabulary import Vocabulary
+from xinda.text.spans import MASK, MASKS, WORDS, Kind, Span, Spans, pair_tags
+
+MAX_TOKENS = 128
+"""The longest sentence that a model trains on or is given."""
+
+_MAX_TERM_TOKENS = 12
+_ROLES = {
+    Kind.CODE: markers.IS_NAME,
+    Kind.NAME: markers.IS_NAME,
+    Kind.NUMBER: markers.IS_NUMBER,
+    Kind.PLACEHOLDER: markers.IS_PLACEHOLDER,
+}
+_GLUE = re.compile(rf"[-:/.=@+_*]{{0,3}}(?=[{MASKS}])")
+_LETTER_OR_DIGIT = re.compile(r"[^\W_]")
+
+
+@dataclass(frozen=True, slots=True)
+class Source:
+    """A sentence as the encoder reads it, and the masked text that each marker stands for."""
+
+    ids: list[int]
+    slots: dict[int, str]
+    parts: list[str | int]  # its text and markers, in order
+
+
+def annotate_term(marker: int, source: Sequence[int], target: Sequence[int]) -> list[int]:
+    """Show the encoder a term together with its required translation."""
+    source, target = source[:_MAX_TERM_TOKENS], target[:_MAX_TERM_TOKENS]
+    return [marker, *source, markers.AS, *target, markers.TERM_END]
+
+
+def encode_source(masked: str, spans: Spans, vocabulary: Vocabulary) -> Source | None:
+    """Encode a well-nested sentence. None means that it has too many tokens or slots."""
+    terms, lones, openings = iter(markers.TERMS), iter(markers.LONES), iter(markers.OPENINGS)
+    ids: list[int] = []
+    slots: dict[int, str] = {}
+    parts: list[str | int] = []
+    closings: list[int] = []
+    for part, span in _split_slots(" " + vocabulary.soften_capitals(masked), spans):
+        if span is None:
+            ids += vocabulary.encode_english(part)
+            parts.append(part)
+            continue
+        if span.kind is Kind.CLOSING:
+            marker = closings.pop()
+        elif not (
+            marker := next({Kind.TERM: terms, Kind.OPENING: openings}.get(span.kind, lones), 0)
+        ):
+            return None
+        slots[marker] = part
+        parts.append(marker)
+        if span.kind is Kind.TERM:
+            source = vocabulary.encode_english(vocabulary.soften_capitals(span.source))
+            ids += annotate_term(marker, source, vocabulary.encode_chinese(span.target))
+        elif marker in markers.LONES:
+            ids += marker, _ROLES.get(span.kind, markers.IS_MARKUP)
+        else:
+            ids.append(marker)
+            if marker in markers.OPENINGS:
+                closings.append(marker + len(markers.OPENINGS))
+    return Source([*ids, markers.END], slots, parts) if len(ids) < MAX_TOKENS else None
+
+
+def encode_target(masked: str, source: Source, vocabulary: Vocabulary) -> list[int] | None:
+    """Encode a reference translation. None means that it does not have the source's slots."""
+    places = sorted((masked.find(text), marker) for marker, text in source.slots.items())
+    ids: list[int] = []
+    position = 0
+    for start, marker in places:
+        if start < position:
+            return None
+        ids += *vocabulary.encode_chinese(masked[position:start]), marker
+        position = start + len(source.slots[marker])
+    ids += vocabulary.encode_chinese(masked[position:])
+    return [*ids, markers.END] if len(ids) < MAX_TOKENS else None
+
+
+def decode_target(ids: Sequence[int], source: Source, vocabulary: Vocabulary) -> str:
+    """The masked text of a translation."""
+    return "".join(
+        "".join(map(source.slots.__getitem__, run)) if are_slots else vocabulary.decode(list(run))
+        for are_slots, run in groupby(ids, key=source.slots.__contains__)
+    )
+
+
+def _split_slots(masked: str, spans: Spans) -> list[tuple[str, Span | None]]:
+    """Cut masked text into prose and slots, each slot with the span that gives it its role.
+
+    Spans that no translation should part make one slot: `%s:%d`, or `<b>%s</b>`, where the
+    tags hold no prose and at most one word.
+    """
+    closings = pair_tags(masked, spans)
+    parts: list[tuple[str, Span | None]] = []
+    position = 0
+    while found := MASK.search(masked, position):
+        start, end, span = found.start(), found.end(), spans[found[0]]
+        if span.kind is Kind.OPENING:
+            close = masked.index(closings[found[0]], start)
+            inside = masked[start:close]
+            words = [spans[held] for held in MASK.findall(inside) if spans[held].kind in WORDS]
+            if len(words) < 2 and not _LETTER_OR_DIGIT.search(inside):
+                end, span = close + 1, words[0] if words else _WORDLESS_PAIR
+        elif span.kind in _ROLES:
+            while (glue := _GLUE.match(masked, end)) and spans[masked[glue.end()]].kind in _ROLES:
+                end = glue.end() + 1
+        if start > position:
+            parts.append((masked[position:start], None))
+        parts.append((masked[start:end], span))
+        position = end
+    return [*parts, (masked[position:], None)]
+
+
+_WORDLESS_PAIR = Span(0, "", "", Kind.MARKUP)

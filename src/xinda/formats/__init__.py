@@ -1,0 +1,1 @@
+"""File formats, each read and written once for corpora, glossaries and documents."""

@@ -1,0 +1,164 @@
+"""Reading lines of text, and writing files that appear whole or not at all."""
+
+import bz2
+import codecs
+import gzip
+import lzma
+import os
+import re
+import secrets
+import shutil
+import zlib
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
+from io import BufferedIOBase
+from pathlib import Path
+
+from xinda.errors import XindaError
+
+MAX_FILE_BYTES = 2**30
+MAX_FILE_LINE_CHARACTERS = 10_000_000
+
+_CHUNK_BYTES = 2**20
+_ENCODINGS = ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "gb18030", "big5", "cp1252"]
+_DECOMPRESSORS: dict[str, Callable[[Path], BufferedIOBase]] = {
+    ".gz": gzip.GzipFile,
+    ".xz": lzma.LZMAFile,
+    ".bz2": bz2.BZ2File,
+}
+_LINE_END = re.compile("\r?\n")
+
+
+def read_lines(
+    path: Path, encoding: str | None = None, limit: int = MAX_FILE_BYTES
+) -> Iterator[str]:
+    """The lines of a text file, compressed or not, without their endings."""
+    for lines in read_chunks(path, encoding, limit):
+        yield from lines
+
+
+def read_chunks(
+    path: Path, encoding: str | None = None, limit: int = MAX_FILE_BYTES
+) -> Iterator[list[str]]:
+    """The lines of a text file, about a megabyte at a time."""
+    decompress = _DECOMPRESSORS.get(path.suffix.lower())
+    try:
+        if path.stat().st_size > limit:
+            raise _too_large(str(path), limit)
+        with decompress(path) if decompress else path.open("rb") as file:
+            yield from decode_chunks(file.read, str(path), encoding, limit)
+    except (OSError, EOFError, lzma.LZMAError, zlib.error) as error:
+        raise XindaError(f"cannot read {path}: {describe(error)}") from error
+
+
+def decode_chunks(
+    read: Callable[[int], bytes], name: str, encoding: str | None = None, limit: int | None = None
+) -> Iterator[list[str]]:
+    """Yield the lines that each call of `read` completes. Only `\\n` and `\\r\\n` end a line."""
+    data = read(_CHUNK_BYTES)
+    decoder = _choose_decoder(data, name, encoding)
+    unfinished, number, size = "", 1, 0
+    while True:
+        size += len(data)
+        if limit and size > limit:
+            raise _too_large(name, limit)
+        try:
+            *lines, unfinished = _LINE_END.split(unfinished + decoder.decode(data, not data))
+        except UnicodeError as error:
+            number += data[: getattr(error, "start", 0)].count(b"\n")
+            raise XindaError(f"{name}, line {number}: {_UNDECODABLE}") from error
+        if number == 1 and (lines or not data):
+            lines, unfinished = _without_byte_order_mark(lines, unfinished)
+        if not data and unfinished:
+            lines.append(unfinished)
+        if lines:
+            yield lines
+        number += len(lines)
+        if len(unfinished) > MAX_FILE_LINE_CHARACTERS:
+            raise XindaError(
+                f"{name}, line {number}: longer than {MAX_FILE_LINE_CHARACTERS:,} characters; "
+                "is this a text file?"
+            )
+        if not data:
+            return
+        data = read(_CHUNK_BYTES)
+
+
+_UNDECODABLE = "cannot be decoded as text; save it as UTF-8, or name its encoding with --encoding"
+
+
+def _choose_decoder(data: bytes, name: str, encoding: str | None) -> codecs.IncrementalDecoder:
+    if not encoding:
+        import chardet
+
+        found = chardet.detect(
+            data, max_bytes=_CHUNK_BYTES, include_encodings=_ENCODINGS, no_match_encoding="utf-8"
+        )
+        encoding = found["encoding"]
+    if not encoding:
+        raise XindaError(f"{name}: {_UNDECODABLE}")
+    try:
+        b"\0\0\0\0".decode(encoding)  # refuses codecs such as base64, which are not for text
+        return codecs.getincrementaldecoder(encoding)()
+    except LookupError as error:
+        raise XindaError(f"unknown encoding {encoding!r}; try utf-8, gb18030 or big5") from error
+
+
+def _without_byte_order_mark(lines: list[str], rest: str) -> tuple[list[str], str]:
+    first, *others = [*lines, rest]
+    *lines, rest = [first.removeprefix("\ufeff"), *others]
+    return lines, rest
+
+
+def _too_large(name: str, limit: int) -> XindaError:
+    return XindaError(f"{name} is larger than the limit of {limit // 2**20:,} MB; split it")
+
+
+@contextmanager
+def write_whole(path: Path) -> Iterator[Path]:
+    """Give a scratch path to write to, which replaces `path` only if the block succeeds."""
+    if path.is_dir():
+        raise XindaError(f"cannot write {path}: it is a folder; give a file name")
+    is_device = path.exists() and not path.is_file()  # such as /dev/null, never to be replaced
+    destination = path.resolve()
+    scratch = destination.with_name(f".{destination.name[:100]}.{secrets.token_hex(4)}.partial")
+    try:
+        if is_device:
+            yield path
+            return
+        scratch.touch(exist_ok=False)
+        if destination.exists():
+            shutil.copymode(destination, scratch)
+        yield scratch
+        with scratch.open("rb+") as file:
+            os.fsync(file.fileno())
+        scratch.replace(destination)
+    except OSError as error:
+        raise XindaError(f"cannot write {path}: {describe(error)}") from error
+    finally:
+        if scratch.exists():
+            scratch.unlink()
+
+
+def write_bytes(path: Path, data: bytes) -> None:
+    with write_whole(path) as scratch:
+        scratch.write_bytes(data)
+
+
+def refuse_overwriting(inputs: Iterable[Path], outputs: Iterable[Path]) -> None:
+    """Raise if an output is one of the inputs, or another output, under any name."""
+    taken = {_identity(path): f"the input {path}" for path in inputs}
+    for path in outputs:
+        if (identity := _identity(path)) in taken and (path.is_file() or not path.exists()):
+            raise XindaError(f"{path} would overwrite {taken[identity]}; choose another name")
+        taken[identity] = f"the output {path}"
+
+
+def _identity(path: Path) -> object:
+    return (path.stat().st_dev, path.stat().st_ino) if path.exists() else path.resolve()
+
+
+def describe(error: Exception) -> str:
+    """An error's cause in a few lower-case words, without Python's `[Errno 2]`."""
+    text = getattr(error, "strerror", None) or str(error)
+    return text[:1].lower() + text[1:]

@@ -1,0 +1,1 @@
+"""Plain text: protected spans, sentences, numbers and Chinese typography."""
