@@ -77,21 +77,24 @@ class Gatherer:
                     self._chinese.update(rjieba.cut(chinese, False))
 
     def copy_lexicons(self) -> None:
-        """Keep entries whose words the sentences use but rarely, each with its commonest Chinese."""
+        """Keep the entries whose words are rare in the sentences, with one rendering each."""
         for path in sorted(self._data.glob("lexicon/*.tsv.xz")):
             name = path.name.partition(".")[0]
-            renderings = defaultdict(list)
+            renderings: dict[str, Counter[str]] = defaultdict(Counter)
             for english, chinese in read_pairs(path):
                 english = english.title() if name == "wikidata-names" else english
                 if self._is_worth_learning(english := english.removeprefix("to "), name):
-                    renderings[english].append(to_simplified(chinese))
-            rows = [
-                (english, max(found, key=lambda word: (len(word) > 1, self._chinese[word])))
-                for english, found in renderings.items()
-            ]
+                    renderings[english][to_simplified(chinese.partition(" (")[0])] += 1
+            rows = [(english, self._commonest(found)) for english, found in renderings.items()]
             if name == "cedict":  # which lists many words that nobody writes today
                 rows = [row for row in rows if self._chinese[row[1]] or " " not in row[0]]
             self._write(f"lexicon-{name}", rows)
+
+    def _commonest(self, renderings: Counter[str]) -> str:
+        return max(
+            renderings,
+            key=lambda word: (len(word) > 1, self._chinese[word] + renderings[word], -len(word)),
+        )
 
     def _is_worth_learning(self, english: str, lexicon: str) -> bool:
         words = words_of(english)

@@ -6,6 +6,7 @@ import string
 from array import array
 from collections.abc import Iterable
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 from typing import Self
 
@@ -31,6 +32,11 @@ class Examples:
 
     def __len__(self) -> int:
         return len(self.sources)
+
+    @cached_property
+    def target_counts(self) -> Integers:
+        """How often each id occurs in the targets."""
+        return np.bincount(self.targets.values, minlength=len(self.translations))
 
     def save(self, folder: Path) -> None:
         for name in ("sources", "targets", "phrases"):

@@ -3,8 +3,9 @@
 import re
 from dataclasses import dataclass
 
+from xinda.glossary import Glossary
 from xinda.text.protect import Protector, find_spans
-from xinda.text.spans import MASK, Kind, Span, Spans, mask, pair_tags
+from xinda.text.spans import MASK, Kind, Span, Spans, mask, next_mask, pair_tags
 
 _find_chinese_spans = Protector(english=False).find_spans
 _MAY_BE_TRANSLATED = frozenset({Kind.NAME, Kind.NUMBER, Kind.SYMBOL})
@@ -54,6 +55,20 @@ def mark_pair(english: str, chinese: str) -> Pair | None:
             return None
         else:
             english = english.replace(character, text)
+    return Pair(english, chinese, spans)
+
+
+def mark_terms(pair: Pair, glossary: Glossary) -> Pair:
+    """Mask the glossary's terms too, where the Chinese uses their targets."""
+    english, chinese, spans = pair.english, pair.chinese, dict(pair.spans)
+    for term, _ in reversed(glossary.find_terms(pair.english, []).terms):
+        # From the last to the first, so that repeated terms pair up in order.
+        before, target, after = chinese.rpartition(term.target)
+        if target:
+            character = next_mask(spans)
+            spans[character] = term
+            english = english[: term.start] + character + english[term.end :]
+            chinese = before.rstrip() + character + after.lstrip()
     return Pair(english, chinese, spans)
 
 

@@ -1,6 +1,7 @@
 """Mine the phrase lexicon: term-like English phrases, and where their translations stand."""
 
 import numpy as np
+import rjieba
 from numpy.typing import NDArray
 
 from xinda.corpus.ragged import Integers, Ragged
@@ -50,6 +51,8 @@ class _Miner:
             [text.strip().lower() in FUNCTION_WORDS for text in vocabulary.texts]
         )
         self._may_be_in_target = vocabulary.matching(f"^ ?[A-Za-z{HAN}]+$|^[-·]$")
+        self._texts = np.array([text or "\n" for text in vocabulary.texts], object)
+        self._text_lengths = np.array(list(map(len, self._texts)))
         self._is_particle = vocabulary.matching("^[的了地得着在是和与将被把对为个]$")
 
     def mine(self, first: int, last: int) -> tuple[Integers, Integers, Integers, Integers]:
@@ -58,7 +61,10 @@ class _Miner:
         target_starts = self._targets.starts[first : last + 1]
         source = self._sources.values[source_starts[0] : source_starts[-1]]
         target = self._targets.values[target_starts[0] : target_starts[-1]]
-        links = self._links[target_starts[0] : target_starts[-1]]
+        starts_chinese_word = self._find_word_starts(target)
+        links = _share_in_words(
+            self._links[target_starts[0] : target_starts[-1]], starts_chinese_word
+        )
         linked = (links >= 0) & self._may_be_in_target[target]
 
         starts_word = ~self._continues_word[source]
@@ -85,7 +91,7 @@ class _Miner:
                 strays_before[end] == strays_before[start]
             )
             good &= ~self._is_particle[target[start]] & ~self._is_particle[target[end - 1]]
-            good &= ~self._continues_word[target[end]]
+            good &= starts_chinese_word[start] & starts_chinese_word[end]
             good &= bounds[words + extra + 1] - bounds[words] <= _MAX_TOKENS
             rows.append(np.stack([bounds[words], bounds[words + extra + 1], start, end], 1)[good])
             # Every sentence ends in a marker, so no phrase runs into the next one.
@@ -105,8 +111,21 @@ class _Miner:
         ranges[:, 2:] -= (target_starts - target_starts[0])[pairs, None]
         return (pairs + first).astype(np.int32), ranges.astype(np.uint8), *hashes
 
+    def _find_word_starts(self, target: Integers) -> NDArray[np.bool_]:
+        words = rjieba.cut("".join(self._texts[target]))
+        boundaries = _running(np.fromiter(map(len, words), np.intp))
+        offsets = _running(self._text_lengths[target])[:-1]
+        return np.isin(offsets, boundaries, kind="table") & ~self._continues_word[target]
 
-def _running(flags: NDArray[np.bool_]) -> Integers:
+
+def _share_in_words(links: Integers, starts_word: NDArray[np.bool_]) -> Integers:
+    """Link unlinked tokens like the rest of their word, so that "flash" gets all of 闪光灯."""
+    starts_word[0] = True
+    word_links = np.maximum.reduceat(links, np.flatnonzero(starts_word))
+    return np.where(links >= 0, links, word_links[np.cumsum(starts_word) - 1])
+
+
+def _running(flags: NDArray[np.bool_] | Integers) -> Integers:
     return np.concatenate([[0], np.cumsum(flags)])
 
 

@@ -12,7 +12,7 @@ from sentencepiece import SentencePieceTrainer
 
 from xinda.corpus.marking import Pair
 from xinda.engine import markers
-from xinda.engine.vocabulary import Vocabulary, spell_chinese, spell_english
+from xinda.engine.vocabulary import BYTES, Vocabulary, spell_chinese, spell_english
 from xinda.text.spans import MASK, MASKS
 from xinda.text.typography import HAN
 
@@ -25,7 +25,7 @@ _HAN_RUN = re.compile(f"[{HAN}]+")
 
 def default_vocabulary_size(pairs: int) -> int:
     """Small corpora need small vocabularies, for each subword to be seen often enough."""
-    return min(24_000, max(2000, round(30 * pairs**0.5)))
+    return min(32_000, max(2000, round(30 * pairs**0.5)))
 
 
 def learn_vocabulary(pairs: Sequence[Pair], size: int, threads: int = 1) -> Vocabulary:
@@ -45,7 +45,7 @@ def learn_vocabulary(pairs: Sequence[Pair], size: int, threads: int = 1) -> Voca
             input_format="tsv",
             model_writer=model,
             model_type="bpe",
-            vocab_size=max(size, markers.FIRST_TEXT_ID + 256 + min(characters + 500, 10_000)),
+            vocab_size=max(size, BYTES.stop + min(characters + 500, 10_000)),
             hard_vocab_limit=False,
             character_coverage=0.99995,
             byte_fallback=True,

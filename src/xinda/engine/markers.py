@@ -21,3 +21,7 @@ CLOSINGS = range(72, 80)
 SLOTS = range(TERMS.start, CLOSINGS.stop)
 
 FIRST_TEXT_ID = SLOTS.stop
+
+
+def closing_of(opening: int) -> int:
+    return opening + len(OPENINGS)

@@ -12,6 +12,9 @@ from xinda.text.spans import MASK, MASKS, WORDS, Kind, Span, Spans, pair_tags
 MAX_TOKENS = 128
 """The longest sentence that a model trains on or is given."""
 
+MAX_POSITIONS = 192
+"""The longest translation. It leaves room for the longest sentence to grow."""
+
 _MAX_TERM_TOKENS = 12
 _ROLES = {
     Kind.CODE: markers.IS_NAME,
@@ -66,7 +69,7 @@ def encode_source(masked: str, spans: Spans, vocabulary: Vocabulary) -> Source |
         else:
             ids.append(marker)
             if marker in markers.OPENINGS:
-                closings.append(marker + len(markers.OPENINGS))
+                closings.append(markers.closing_of(marker))
     return Source([*ids, markers.END], slots, parts) if len(ids) < MAX_TOKENS else None
 
 

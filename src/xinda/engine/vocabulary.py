@@ -8,7 +8,11 @@ from numpy.typing import NDArray
 from sentencepiece import SentencePieceProcessor
 
 from xinda.engine import markers
+from xinda.text.spans import MASKS
 from xinda.text.typography import HAN, WIDE_MARKS
+
+BYTES = range(markers.FIRST_TEXT_ID, markers.FIRST_TEXT_ID + 256)
+"""The ids that spell, in UTF-8, any character that the vocabulary lacks."""
 
 _WORD_START = "▁"
 # A Latin word follows a space wherever it stands, so that it has the same ids in both languages
@@ -16,6 +20,7 @@ _WORD_START = "▁"
 _UNSPACED_WORD = re.compile(rf"(?:^|(?<=[{HAN}{WIDE_MARKS}(])|(?<=\s[\"']))(?=[A-Za-zÀ-ɏ])")
 _ODD_SPACING = re.compile(r"\s{2,}|[^\S ]")
 _PLAIN_ENGLISH = str.maketrans("‘’“”‐‑", "''\"\"--", "\xad\u200b\u200c\u200d\u200e\u200f\u2060")
+_STRAY_BYTES = re.compile(f"[\0-\x1f\x7f-\x9f\u2028\u2029\ufffd-\uffff{MASKS}]")
 _CAPITALS = re.compile(r"[A-Z][A-Z']+")
 
 
@@ -49,7 +54,7 @@ class Vocabulary:
 
     def decode(self, ids: list[int]) -> str:
         text: str = self._processor.decode(ids)
-        return text.replace("\ufffd", "")  # what stray bytes decode to
+        return _STRAY_BYTES.sub("", text)
 
     def soften_capitals(self, text: str) -> str:
         """Lower the words of a sentence in capitals, but for those likelier to be acronyms."""
@@ -66,7 +71,7 @@ class Vocabulary:
     @cached_property
     def texts(self) -> list[str]:
         """The text of each id, with a word's leading space. Markers and bytes have none."""
-        first = markers.FIRST_TEXT_ID + 256
+        first = BYTES.stop
         pieces = self._processor.id_to_piece(list(range(first, len(self))))
         return [""] * first + [piece.replace(_WORD_START, " ") for piece in pieces]
 

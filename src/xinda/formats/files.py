@@ -13,6 +13,7 @@ from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from io import BufferedIOBase
 from pathlib import Path
+from typing import TextIO
 
 from xinda.errors import XindaError
 
@@ -138,6 +139,12 @@ def write_whole(path: Path) -> Iterator[Path]:
     finally:
         if scratch.exists():
             scratch.unlink()
+
+
+@contextmanager
+def write_text(path: Path) -> Iterator[TextIO]:
+    with write_whole(path) as scratch, scratch.open("w", encoding="utf-8", newline="") as file:
+        yield file
 
 
 def write_bytes(path: Path, data: bytes) -> None:

@@ -64,7 +64,7 @@ def _compile(foreign: str) -> re.Pattern[str]:
         rf"(?P<code>{_CODE}|{_ROOTED_PATH})|(?P<placeholder>{_PLACEHOLDER})"
         rf"|(?P<positional>{_POSITIONAL})|(?P<comment>{markup.COMMENT}|\\[t!-/:-@\[-`{{-~])"
         rf"|(?P<newline>(?:\\r)?\\n)|(?P<prefixed>{_PREFIXED_IDENTIFIER})"
-        rf"|(?P<tag>{markup.TAG}|{markup.DELIMITER})|(?P<pipe>\|)"
+        rf"|(?P<tag>{markup.TAG}|{markup.DELIMITER})|(?P<cell>[|\t])"
     )
     from_word = (
         rf"(?P<address>{_ADDRESS})|(?P<identifier>{_IDENTIFIER})"
@@ -114,7 +114,7 @@ class Protector:
 
 
 def _kind_of(text: str) -> Kind:
-    if text == "|":
+    if text in ("|", "\t"):
         return Kind.BLOCK
     return Kind.NAME if any(map(str.isalpha, text)) else Kind.SYMBOL
 

@@ -6,10 +6,13 @@ from functools import cache
 from typing import Literal, get_args
 
 from xinda.errors import XindaError
-from xinda.text.typography import HAN_CHARACTER
+from xinda.text.english import FUNCTION_WORDS
+from xinda.text.typography import HAN, HAN_CHARACTER
 
 Script = Literal["zh-Hans", "zh-Hant", "zh-TW", "zh-HK"]
 
+_ENGLISH_WORD = re.compile("[a-z]+")
+_CHINESE_FRAME = re.compile(rf"^[\W\d]*+[{HAN}].*[{HAN}]|[。？！：；]\W{{0,9}}$")
 _FROM_SIMPLIFIED = {"zh-Hant": "s2t", "zh-TW": "s2twp", "zh-HK": "s2hk"}
 _CORNER_QUOTES = str.maketrans("“”‘’", "「」『』")
 
@@ -29,6 +32,17 @@ _TAIWANESE_WORD = re.compile("|".join(sorted(_MAINLAND_WORDS, key=len, reverse=T
 def check_script(name: str) -> None:
     if name not in get_args(Script):
         raise XindaError(f"unknown script {name!r}; choose one of {', '.join(get_args(Script))}")
+
+
+def is_chinese(line: str) -> bool:
+    """Whether a line is Chinese with some English in it, and not the other way round."""
+    if line.isascii() or not (characters := len(HAN_CHARACTER.findall(line))):
+        return False
+    words = _ENGLISH_WORD.findall(line.lower())
+    small_words = sum(word in FUNCTION_WORDS for word in words if len(word) > 1)
+    if small_words or line.rstrip().endswith((".", "?", "!")):
+        return characters > 2 * len(words) + 4 * small_words + 4
+    return characters > 2 * len(words) or bool(_CHINESE_FRAME.search(line))
 
 
 def to_script(simplified: str, script: Script) -> str:

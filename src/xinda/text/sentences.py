@@ -1,13 +1,15 @@
 """Cut a masked line into the sentences that the model translates."""
 
 import re
-from collections.abc import Callable, Iterator
+from collections import deque
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
 
 from sentencex import get_sentence_boundaries
 
-from xinda.text.spans import MASK, WORDS, Kind, Spans, pair_tags
+from xinda.text.spans import MASK, MASKS, WORDS, Kind, Spans, pair_tags
+from xinda.text.typography import HAN, WIDE_MARKS
 
 _MAY_HOLD_SEVERAL = re.compile(r"[.!?…]\W*\s")
 _NO_END = re.compile(
@@ -27,6 +29,8 @@ _CLAUSE_ENDS = [
     )
 ]
 _EDGE_KINDS = frozenset({Kind.MARKUP, Kind.BREAK, Kind.BLOCK, Kind.SYMBOL})
+_PAIR_KINDS = frozenset({Kind.OPENING, Kind.CLOSING})
+_CHINESE_END = re.compile(f"[{HAN}{WIDE_MARKS}][{MASKS}]*$")
 
 
 @dataclass(frozen=True, slots=True)
@@ -42,39 +46,65 @@ class Sentence:
     after: str
     borrowed: str = ""
 
-    def around(self, text: str) -> str:
-        """The sentence's whole stretch of the line, with `text` in the place of its own."""
-        whole = self.before + text + self.after
-        return whole.translate(dict.fromkeys(map(ord, self.borrowed))) if self.borrowed else whole
-
 
 def split_sentences(masked: str, spans: Spans, fits: Callable[[str], bool]) -> list[Sentence]:
     """Cut a line at blocks and sentence ends, then at clauses until each part `fits`."""
-    parts = [
-        clause
-        for block in _split_blocks(masked, spans)
-        for sentence in split_english(block, spans)
-        for clause in _split_clauses(sentence, spans, fits)
-    ]
+    blocks = _split_blocks(masked, spans)
+    parts = deque(part for block in blocks for part in split_english(block, spans))
     closings = pair_tags(masked, spans)
-    stack: list[str] = []
+    open_tags: list[str] = []
     sentences = []
-    for part in parts:
-        # Tags that are open before the part and after it do not concern it.
-        untouched, open_before = len(stack), stack.copy()
-        for character in MASK.findall(part):
-            if spans[character].kind is Kind.OPENING:
-                stack.append(character)
-            elif spans[character].kind is Kind.CLOSING:
-                stack.pop()
-                untouched = min(untouched, len(stack))
-        reopened = "".join(open_before[untouched:])
-        suspended = "".join(closings[opening] for opening in reversed(stack[untouched:]))
-        whole = reopened + part + suspended
-        start, end = find_prose(whole, spans)
-        borrowed = reopened + suspended
-        sentences.append(Sentence(whole[:start], whole[start:end], whole[end:], borrowed))
+    while parts:
+        part = parts.popleft()
+        sentence, still_open = _frame(part, open_tags, closings, spans)
+        if len(part) == 1 or fits(sentence.text):
+            sentences.append(sentence)
+            open_tags = still_open
+        else:
+            parts.extendleft(reversed(_halve(part, spans)))
     return sentences
+
+
+def _frame(
+    part: str, open_before: list[str], closings: dict[str, str], spans: Spans
+) -> tuple[Sentence, list[str]]:
+    """A part of a line as a well-nested sentence, and the tags that are open after it."""
+    # Tags that are open before the part and after it do not concern it.
+    untouched, stack = len(open_before), open_before.copy()
+    for character in MASK.findall(part):
+        if spans[character].kind is Kind.OPENING:
+            stack.append(character)
+        elif spans[character].kind is Kind.CLOSING:
+            stack.pop()
+            untouched = min(untouched, len(stack))
+    reopened = "".join(open_before[untouched:])
+    suspended = "".join(closings[opening] for opening in reversed(stack[untouched:]))
+    whole = reopened + part + suspended
+    start, end = find_prose(whole, spans)
+    return Sentence(whole[:start], whole[start:end], whole[end:], reopened + suspended), stack
+
+
+def join_sentences(sentences: Sequence[Sentence], texts: Sequence[str], spans: Spans) -> str:
+    """Put the line together again, with `texts` in the place of the sentences' own.
+
+    Chinese has no spaces between sentences. Those around structure stay.
+    """
+    parts: list[str] = []
+    gap = ""
+    for sentence, text in zip(sentences, texts, strict=True):
+        before, text, after = (
+            part.translate(dict.fromkeys(map(ord, sentence.borrowed)))
+            for part in (sentence.before, text, sentence.after)
+        )
+        gap += before
+        if text:
+            kinds = {spans[character].kind for character in MASK.findall(gap)}
+            if parts and kinds <= _PAIR_KINDS and _CHINESE_END.search(parts[-1]):
+                gap = gap.replace(" ", "")
+            parts += gap, text
+            gap = ""
+        gap += after
+    return "".join(parts) + gap
 
 
 def split_english(masked: str, spans: Spans) -> list[str]:
@@ -102,18 +132,16 @@ def _split_blocks(masked: str, spans: Spans) -> list[str]:
     return _cut(masked, [edge for block in blocks for edge in block.span()])
 
 
-def _split_clauses(text: str, spans: Spans, fits: Callable[[str], bool]) -> Iterator[str]:
-    if len(text) < 2 or fits(text):
-        yield text
-        return
+def _halve(text: str, spans: Spans) -> list[str]:
+    """Cut at the best kind of clause end that stands near the middle."""
     margin = len(text) // 5
     for pattern in _CLAUSE_ENDS:
         ends = [found.end() for found in pattern.finditer(text, margin, len(text) - margin)]
         if cuts := [end for end in ends if end < len(text)]:
             break
     cut = min(cuts, key=lambda cut: abs(cut - len(text) // 2))
-    for half in _cut(text, [_before_openings(text, spans, cut) or cut]):
-        yield from _split_clauses(half, spans, fits)
+    earlier = _before_openings(text, spans, cut)
+    return _cut(text, [earlier if earlier > margin else cut])
 
 
 def _before_openings(text: str, spans: Spans, cut: int) -> int:

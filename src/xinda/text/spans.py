@@ -63,6 +63,11 @@ def mask(line: str, spans: Sequence[Span]) -> tuple[str, Spans]:
     return "".join(parts) + line[position:], masks
 
 
+def next_mask(spans: Spans) -> str:
+    """A mask character that none of `spans` has."""
+    return chr(ord(max(spans)) + 1 if spans else _FIRST_MASK)
+
+
 def unmask(masked: str, spans: Spans) -> str:
     """Give back the source text of a masked line."""
     return MASK.sub(lambda found: spans[found[0]].source, masked)

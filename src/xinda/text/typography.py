@@ -50,7 +50,7 @@ def space_scripts(text: str) -> str:
     return _SCRIPT_CHANGE.sub(" ", text)
 
 
-def fill(masked: str, spans: Spans) -> list[str | Span]:
+def fill(masked: str, spans: Spans) -> str:
     """Put a translation's spans back, with a space wherever two neighbours need one.
 
     Tags are invisible to the rule, and the space goes outside them.
@@ -72,7 +72,11 @@ def fill(masked: str, spans: Spans) -> list[str | Span]:
             pieces.insert(gap, " ")
         pieces.append(span or part)
         last, gap = edges[-1], len(pieces)
-    return _free_emphasis(pieces)
+    return "".join(map(_text_of, _free_emphasis(pieces)))
+
+
+def _text_of(piece: str | Span) -> str:
+    return piece if isinstance(piece, str) else piece.target
 
 
 def _edges(span: Span) -> str:
@@ -86,7 +90,7 @@ def _edges(span: Span) -> str:
 
 def _free_emphasis(pieces: list[str | Span]) -> list[str | Span]:
     """Add the spaces without which Markdown reads `_重点_` or `**注意：**内容` as plain text."""
-    texts = [piece if isinstance(piece, str) else piece.target for piece in pieces]
+    texts = list(map(_text_of, pieces))
     for index in reversed(range(1, len(pieces) - 1)):
         span = pieces[index]
         if isinstance(span, str) or span.source[0] not in "*_~":

@@ -1,0 +1,3 @@
+from xinda.cli import main
+
+main()

@@ -1,0 +1,5 @@
+"""The `xinda` command."""
+
+from xinda.cli.app import main
+
+__all__ = ["main"]

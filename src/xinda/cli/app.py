@@ -1,0 +1,61 @@
+"""The commands, and the one place where an error becomes a message and an exit status."""
+
+import os
+import sys
+from typing import Annotated
+
+import typer
+
+from xinda.cli import evaluate, info, train, translate
+from xinda.errors import XindaError
+from xinda.formats.files import describe
+
+BAD_INPUT = 2
+
+app = typer.Typer(
+    add_completion=False,
+    no_args_is_help=True,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+)
+for command in (translate.translate, train.train, evaluate.evaluate, info.info):
+    app.command()(command)
+
+
+def _print_version(wanted: bool) -> None:
+    if wanted:
+        from importlib.metadata import version
+
+        print(f"xinda {version('xinda')}")
+        raise typer.Exit
+
+
+@app.callback()
+def _xinda(
+    version: Annotated[
+        bool, typer.Option("--version", callback=_print_version, help="Show the version.")
+    ] = False,
+) -> None:
+    """Translate English into Chinese, offline, with your terminology guaranteed."""
+
+
+def main() -> None:
+    # Whatever the locale says, Chinese must reach a pipe whole.
+    sys.stdout.reconfigure(encoding="utf-8", errors="backslashreplace")  # type: ignore[union-attr]
+    try:
+        try:
+            app(prog_name="xinda")
+        finally:
+            sys.stdout.flush()
+    except XindaError as error:
+        _fail(str(error))
+    except OSError as error:
+        # Python would fail again, at exit, to write what is left in the buffer.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        if not isinstance(error, BrokenPipeError):
+            _fail(f"{error.filename or 'cannot write the output'}: {describe(error)}")
+
+
+def _fail(message: str) -> None:
+    print(f"xinda: {message}", file=sys.stderr)
+    sys.exit(BAD_INPUT)

@@ -1,0 +1,70 @@
+"""`xinda evaluate`"""
+
+import json
+from dataclasses import asdict
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Option
+
+from xinda.cli import options
+from xinda.cli.progress import LineProgress, translate_lines
+from xinda.engine.search import DEFAULT_BEAM
+from xinda.errors import XindaError
+from xinda.formats.files import read_lines
+from xinda.glossary import Glossary
+from xinda.translator import Translator, check_line
+
+
+def evaluate(
+    source: Annotated[Path, Argument(metavar="SOURCE", help="English, a segment on each line.")],
+    reference: Annotated[Path, Argument(metavar="REFERENCE", help="Its Chinese, line for line.")],
+    model: options.Model = None,
+    hypothesis: Annotated[
+        Path | None, Option(metavar="FILE", help="A translation to score, in place of a model's.")
+    ] = None,
+    glossaries: options.Glossaries = None,
+    beam: options.Beam = DEFAULT_BEAM,
+    threads: options.Threads = None,
+    encoding: options.Encoding = None,
+    as_json: options.Json = False,
+) -> None:
+    """Score a model, or a finished translation, against a reference."""
+    from xinda.quality.scores import score
+
+    if model and hypothesis:
+        raise XindaError("give either -m or --hypothesis, not both")
+    sources = list(read_lines(source, encoding))
+    if not any(map(str.strip, sources)):
+        raise XindaError(f"{source} is empty; give a file with a segment on each line")
+    for number, line in enumerate(sources, 1):
+        check_line(line, f"{source}, line {number}")
+    references = _read_aligned(reference, source, len(sources), encoding)
+    glossary = Glossary(glossaries or (), encoding=encoding)
+    if hypothesis:
+        translations = _read_aligned(hypothesis, source, len(sources), encoding)
+    else:
+        translator = Translator(model, glossary=glossary, beam=beam, threads=threads)
+        with LineProgress(len(sources)) as progress:
+            groups = translate_lines(translator, [sources], progress)
+            translations = [translation.text for group in groups for translation in group]
+
+    scores = score(sources, translations, references, glossary)
+    if as_json:
+        print(json.dumps(asdict(scores), indent=2))
+        return
+    print(f"BLEU   {scores.bleu:5.1f}   {scores.signature}")
+    print(f"chrF   {scores.chrf:5.1f}   {scores.chrf_signature}")
+    if scores.term_rate is not None:
+        counts = f"{scores.terms_placed:,} of {scores.terms_matched:,} placed"
+        print(f"Terms  {100 * scores.term_rate:5.1f}%  {counts}")
+
+
+def _read_aligned(path: Path, source: Path, count: int, encoding: str | None) -> list[str]:
+    lines = list(read_lines(path, encoding))
+    if len(lines) != count:
+        raise XindaError(
+            f"{path} has {len(lines):,} lines and {source} has {count:,}; "
+            "they must match line for line"
+        )
+    return lines

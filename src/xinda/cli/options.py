@@ -1,0 +1,35 @@
+"""Options that several commands share."""
+
+from pathlib import Path
+from typing import Annotated
+
+from typer import Option
+
+from xinda.engine.search import MAX_BEAM
+from xinda.translator import MAX_THREADS
+
+Glossaries = Annotated[
+    list[Path] | None,
+    Option(
+        "-g",
+        "--glossary",
+        metavar="FILE",
+        help="A TSV or CSV glossary. Of several, the later wins.",
+    ),
+]
+Model = Annotated[
+    Path | None,
+    Option("-m", "--model", metavar="DIR", help="A model folder, in place of the bundled model."),
+]
+Beam = Annotated[
+    int, Option(min=1, max=MAX_BEAM, metavar="N", help="Hypotheses to keep; 1 is the fastest.")
+]
+Threads = Annotated[
+    int | None,
+    Option(min=1, max=MAX_THREADS, metavar="N", help="Threads to use.  [default: one a core]"),
+]
+Encoding = Annotated[
+    str | None,
+    Option(metavar="NAME", help="The input files' encoding, such as gb18030.  [default: detected]"),
+]
+Json = Annotated[bool, Option("--json", help="Print JSON.")]

@@ -1,0 +1,66 @@
+"""Show a training run on standard error, and turn Ctrl-C into an orderly stop."""
+
+import signal
+import time
+from typing import Self
+
+from rich.console import Console
+from rich.progress import BarColumn, Progress, TaskProgressColumn, TimeRemainingColumn
+
+from xinda.training import trainer
+
+_SECONDS_BETWEEN_LOG_LINES = 60
+_STOP_SIGNALS = (signal.SIGINT, signal.SIGTERM)
+
+
+class TerminalMonitor:
+    """A live bar in a terminal, and a line each minute in a log."""
+
+    def __init__(self) -> None:
+        self.wants_to_stop = False
+        self._console = Console(stderr=True, markup=False, highlight=False, soft_wrap=True)
+        self._bar = Progress(
+            BarColumn(),
+            TaskProgressColumn(),
+            TimeRemainingColumn(),
+            "{task.description}",
+            console=self._console,
+            refresh_per_second=2,
+            disable=not self._console.is_terminal,
+        )
+        self._task = self._bar.add_task("", total=1, visible=False)
+        self._logged_at: float | None = None
+        self._handlers = {number: signal.getsignal(number) for number in _STOP_SIGNALS}
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        if self._bar.live.is_started:
+            self._bar.stop()
+        self._restore_handlers()
+
+    def say(self, message: str) -> None:
+        self._console.print(message)
+
+    def show(self, share_done: float, progress: trainer.Progress, loss: float) -> None:
+        if self._logged_at is None:  # until the first step, there is nothing to save
+            self._bar.start()
+            for number in _STOP_SIGNALS:
+                signal.signal(number, self._stop)
+        speed = progress.tokens / progress.seconds
+        status = f"Step {progress.steps:,}: loss {loss:.3f}, {speed:,.0f} tokens/s"
+        self._bar.update(self._task, completed=share_done, description=status, visible=True)
+        now = time.monotonic()
+        if self._logged_at is None or now - self._logged_at > _SECONDS_BETWEEN_LOG_LINES:
+            self._logged_at = now
+            if self._bar.disable:
+                self.say(f"{status}, {min(1, share_done):.0%} done")
+
+    def _stop(self, *_: object) -> None:
+        self.wants_to_stop = True
+        self._restore_handlers()  # a second Ctrl-C stops at once
+
+    def _restore_handlers(self) -> None:
+        for number, handler in self._handlers.items():
+            signal.signal(number, handler)

@@ -1,0 +1,75 @@
+"""Run a model's two graphs in ONNX Runtime. The search only starts, steps and reorders.
+
+The encoder takes `source` ids and the batch's `candidates`. It gives three groups of arrays that
+only the decoder understands: a `table` for the batch, a `memory` with a row for each sentence,
+and a `state` with a row for each hypothesis. The decoder takes those, the `previous` ids and their
+`position`, and each sentence's own `columns` among the candidates, with `penalties` on the padding.
+It gives the columns' log probabilities, and the next state.
+"""
+
+from typing import Any
+
+import numpy as np
+import onnxruntime
+from numpy.typing import NDArray
+
+from xinda.engine import markers
+from xinda.engine.folder import DECODER, ENCODER, WEIGHTS, ModelFolder
+from xinda.engine.shortlist import Ids
+
+Scores = NDArray[np.float32]
+
+
+class Runtime:
+    """Safe to share between threads. Each batch runs on the one thread that calls it."""
+
+    def __init__(self, model: ModelFolder) -> None:
+        weights = model.read(WEIGHTS)
+        options = onnxruntime.SessionOptions()
+        options.intra_op_num_threads = 1
+        options.enable_mem_pattern = False  # it would keep a plan for every shape of input
+        options.log_severity_level = 3
+        options.add_external_initializers_from_files_in_memory([WEIGHTS], [weights], [len(weights)])
+        self.encoder, self.decoder = (
+            onnxruntime.InferenceSession(model.read(name), options, ["CPUExecutionProvider"])
+            for name in (ENCODER, DECODER)
+        )
+        self.encoder_outputs = [output.name for output in self.encoder.get_outputs()]
+
+
+class Decoding:
+    """A batch of sentences on its way through the decoder."""
+
+    def __init__(self, runtime: Runtime, sources: Ids, offered: Ids) -> None:
+        """`offered` holds the ids to score for each sentence, padded with 0."""
+        self._decoder = runtime.decoder
+        is_candidate = np.zeros(offered.max() + 1, np.bool_)
+        is_candidate[offered] = True
+        encoded = runtime.encoder.run(
+            None, {"source": sources, "candidates": np.flatnonzero(is_candidate)}
+        )
+        self._inputs: dict[str, NDArray[Any]] = {
+            "columns": (np.cumsum(is_candidate) - 1)[offered][:, None],
+            "penalties": np.where(offered == markers.PAD, np.float32(-np.inf), 0)[:, None],
+            **dict(zip(runtime.encoder_outputs, encoded, strict=True)),
+        }
+        self._of_hypotheses = [name for name in self._inputs if name.startswith("state")]
+        self._of_sentences = [
+            name for name in self._inputs if not name.startswith(("state", "table"))
+        ]
+
+    def step(self, previous: Ids, position: int) -> Scores:
+        """The log probability of each offered id, as [sentence, hypothesis, id]."""
+        self._inputs.update(previous=previous, position=np.array([position]))
+        scores: Scores
+        scores, *state = self._decoder.run(None, self._inputs)
+        self._inputs.update(zip(self._of_hypotheses, state, strict=True))
+        return scores
+
+    def reorder(self, hypotheses: Ids, sentences: Ids | None = None) -> None:
+        """Go on with these rows of the state, and if any have finished, with these sentences."""
+        for name in self._of_hypotheses:
+            self._inputs[name] = self._inputs[name].take(hypotheses, 0)
+        if sentences is not None:
+            for name in self._of_sentences:
+                self._inputs[name] = self._inputs[name].take(sentences, 0)

@@ -1,0 +1,77 @@
+"""The few hundred ids that a sentence's translation may use, so that the rest are never scored."""
+
+from dataclasses import dataclass
+from typing import Any, Self
+
+import numpy as np
+import safetensors.numpy
+from numpy.typing import NDArray
+
+from xinda.engine import markers
+from xinda.engine.folder import SHORTLIST, ModelFolder
+from xinda.engine.vocabulary import BYTES, Vocabulary
+
+Ids = NDArray[np.integer[Any]]
+
+_COMMON = 400
+_TRANSLATIONS = 48
+_MARKUP = r"[<>&*_`\[\]{}|\\#]"
+
+
+@dataclass(frozen=True)
+class Shortlist:
+    common: Ids  # offered to every sentence
+    translations: Ids  # [source id, rank], padded with 0
+
+    @classmethod
+    def build(cls, translations: Ids, counts: Ids, vocabulary: Vocabulary) -> Self:
+        """Characters that could forge markup are left out: only a source can bring them in."""
+        is_safe = ~vocabulary.matching(_MARKUP)
+        is_safe[: BYTES[0x80]] = False
+        common = np.argsort(-counts * is_safe, kind="stable")[:_COMMON]
+        common = common[(is_safe & (counts > 0))[common]]
+        is_safe[common] = False
+        translations = np.where(is_safe[translations], translations, 0)
+        translations[: markers.FIRST_TEXT_ID] = 0
+        return cls(common, _packed(translations))
+
+    @classmethod
+    def read(cls, model: ModelFolder) -> Self:
+        return cls(**model.arrays(SHORTLIST))
+
+    def serialize(self) -> bytes:
+        arrays = {name: ids.astype(np.uint16) for name, ids in vars(self).items()}
+        return safetensors.numpy.save(arrays)
+
+    def merged_with(self, newer: Self) -> Self:
+        """Both lists' likeliest ids, for a model that has learnt from two corpora."""
+        common = np.union1d(self.common, newer.common)
+        if len(common) > 2 * _COMMON:
+            common = np.union1d(self.common, newer.common[: _COMMON // 10])
+        in_turn = np.stack([newer.translations, self.translations], 2).reshape(
+            len(self.translations), -1
+        )
+        order = np.argsort(in_turn, axis=1, kind="stable")
+        np.put_along_axis(
+            in_turn, order, _without_repeats(np.take_along_axis(in_turn, order, 1)), 1
+        )
+        return type(self)(common, _packed(in_turn))
+
+    def choose(self, sources: Ids) -> Ids:
+        """For each padded source, its own ids, their translations and the common ones; 0 pads."""
+        common = np.broadcast_to(self.common, (len(sources), len(self.common)))
+        copied = np.where(sources < markers.FIRST_TEXT_ID, 0, sources)
+        ids = np.hstack([common, copied, self.translations[sources].reshape(len(sources), -1)])
+        ids = np.sort(_without_repeats(np.sort(ids.astype(np.int32))))[:, ::-1]
+        return ids[:, : np.count_nonzero(ids, axis=1).max()]
+
+
+def _without_repeats(sorted_rows: Ids) -> Ids:
+    sorted_rows[:, 1:] *= sorted_rows[:, 1:] != sorted_rows[:, :-1]
+    return sorted_rows
+
+
+def _packed(rows: Ids) -> Ids:
+    """The first ids of each row that are not padding."""
+    order = np.argsort(rows == 0, axis=1, kind="stable")[:, :_TRANSLATIONS]
+    return np.take_along_axis(rows, order, 1)

@@ -1,0 +1,7 @@
+"""Glossaries: their entries, and where they match in a line."""
+
+from xinda.glossary.entries import Entry
+from xinda.glossary.glossary import Glossary, GlossarySource
+from xinda.glossary.matching import Matches, NearMiss
+
+__all__ = ["Entry", "Glossary", "GlossarySource", "Matches", "NearMiss"]

@@ -1,0 +1,1 @@
+"""Checks on one translation, scores over many, and reports."""

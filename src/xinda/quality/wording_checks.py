@@ -1,0 +1,96 @@
+"""Checks on a translation's words: numbers, loops, omissions and English left behind.
+
+They take plain or masked text, and need no model.
+"""
+
+import re
+from collections import Counter
+from collections.abc import Iterator
+from itertools import pairwise
+
+from xinda.quality.results import Problem
+from xinda.text.english import FUNCTION_WORDS
+from xinda.text.numbers import missing_values
+from xinda.text.spans import MASK, MASKS
+from xinda.text.typography import HAN, HAN_CHARACTER
+
+_WORD = re.compile(r"[A-Za-zÀ-ɏ]+(?:['’][a-z]+)?|[0-9]+")
+_CHINESE_UNIT = re.compile(rf"[{HAN}]|[A-Za-zÀ-ɏ]+|[0-9]+")
+_LATIN_RUN = re.compile(r"[A-Za-z']+(?: [A-Za-z']+){3,}")
+_STUTTER = re.compile(
+    rf"([{HAN}]{{2,12}}?)[，、的和或]?\1[，、的和或]?\1|([{HAN}])\2{{3}}"
+    rf"|([{HAN}]{{4,40}}?)[，、。；]?\3|\b([A-Za-z]{{2,20}})(?: \4\b){{2}}"
+)
+_MARKUP = re.compile(r"[<>&*_`\[\]{}|\\]|[%$][A-Za-z]")
+_LONG_REPEAT = 9  # characters
+_HAN_RUN = re.compile(f"[{HAN}{MASKS}]{{{_LONG_REPEAT},}}")
+
+
+def check_wording(english: str, chinese: str) -> list[Problem]:
+    words = _WORD.findall(english)
+    return [
+        *_check_numbers(english, chinese),
+        *_check_invented_markup(english, chinese),
+        *_check_repetition(words, chinese),
+        *_check_omission(words, chinese),
+        *_check_untranslated(words, chinese),
+    ]
+
+
+def _check_numbers(english: str, chinese: str) -> Iterator[Problem]:
+    for value in sorted(missing_values(MASK.sub(" ", english), MASK.sub(" ", chinese))):
+        yield Problem("number", f"{value.normalize():f} is missing")
+
+
+def _check_invented_markup(english: str, chinese: str) -> Iterator[Problem]:
+    for mark in dict.fromkeys(_MARKUP.findall(chinese)):
+        if chinese.count(mark) > english.count(mark):
+            yield Problem(
+                "placeholder" if mark[0] in "%${}" else "tag", f"{mark} is not in the source"
+            )
+
+
+def _check_repetition(words: list[str], chinese: str) -> Iterator[Problem]:
+    if stutter := _STUTTER.search(chinese):
+        repeated = next(filter(None, stutter.groups()))
+        is_echo = _most_repeats(words) >= stutter[0].count(repeated)
+    elif repeated := _find_long_repeat(chinese):
+        lowered = [word.lower() for word in words]
+        is_echo = len(set(pairwise(lowered))) < len(lowered) - 1
+    if repeated and not is_echo:
+        yield Problem("repetition", f"“{repeated}” is repeated")
+
+
+def _most_repeats(words: list[str]) -> int:
+    """How often the source itself says one thing, as "No, no, no" does."""
+    lowered = [word.lower() for word in words]
+    meaningful = [word[:6] for word in lowered if len(words) < 8 or word not in FUNCTION_WORDS]
+    return max(Counter(meaningful).values(), default=0)
+
+
+def _find_long_repeat(chinese: str) -> str:
+    seen = set()
+    for run in _HAN_RUN.findall(chinese):
+        for start in range(len(run) - _LONG_REPEAT + 1):
+            if (part := run[start : start + _LONG_REPEAT]) in seen:
+                return str(part)
+            seen.add(part)
+    return ""
+
+
+def _check_omission(words: list[str], chinese: str) -> Iterator[Problem]:
+    """Chinese takes about 1.6 characters for an English word, and seldom fewer than 1."""
+    units = _CHINESE_UNIT.findall(chinese)
+    length = sum(1 if unit > "ɏ" else 1.6 for unit in units)
+    if length < 1.05 * len(words) - 3:
+        yield Problem("omission", f"{len(units)} characters are too few for {len(words)} words")
+
+
+def _check_untranslated(words: list[str], chinese: str) -> Iterator[Problem]:
+    """Names and titles may stay in English. Running text, known by its small words, may not."""
+    for run in _LATIN_RUN.findall(chinese):
+        if sum(map(str.islower, run.split())) >= 3 and not FUNCTION_WORDS.isdisjoint(run.split()):
+            yield Problem("untranslated", f"“{run}” is still in English")
+            return
+    if sum(map(str.islower, words)) >= 2 and not HAN_CHARACTER.search(chinese):
+        yield Problem("untranslated", "there is no Chinese in it")

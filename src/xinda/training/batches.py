@@ -1,0 +1,116 @@
+"""An endless, repeatable stream of padded batches."""
+
+import random
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from itertools import count
+from typing import NamedTuple, Self
+
+import numpy as np
+from numpy.typing import NDArray
+
+from xinda.corpus.examples import Examples
+from xinda.corpus.ragged import Integers
+from xinda.engine import markers
+from xinda.training.slot_drills import add_slots, shuffle_markers
+
+_POOL_PAIRS = 50_000
+_SAMPLE_PAIRS = 500
+
+Ids = list[int]
+
+
+@dataclass(frozen=True)
+class Batch:
+    source: NDArray[np.int64]  # [pair, token]
+    target: NDArray[np.int64]
+
+    @classmethod
+    def pad(cls, pairs: Sequence[tuple[Ids, Ids]]) -> Self:
+        sides = []
+        for sentences in zip(*pairs, strict=True):
+            sides.append(np.full((len(pairs), max(map(len, sentences))), markers.PAD, np.int64))
+            for row, ids in zip(sides[-1], sentences, strict=True):
+                row[: len(ids)] = ids
+        return cls(*sides)
+
+    @property
+    def tokens(self) -> int:
+        return int(np.count_nonzero(self.target))
+
+
+class Place(NamedTuple):
+    """Where in the stream a batch stands. Pools are numbered on through the epochs."""
+
+    pool: int = 0
+    batch: int = 0
+
+
+def group_by_length(pairs: Sequence[tuple[Ids, Ids]], tokens: int) -> list[Batch]:
+    """Batches of pairs of like length, each of about `tokens` a side."""
+    batches, start, size = [], 0, 0
+    # Targets run up and down in turn, so that lengths stay alike where the source's changes.
+    pairs = sorted(pairs, key=lambda pair: _zigzag(*map(len, pair)))
+    for end, (source, target) in enumerate(pairs, 1):
+        size += len(source) + len(target)
+        if size >= 2 * tokens or end == len(pairs):
+            batches.append(Batch.pad(pairs[start:end]))
+            start, size = end, 0
+    return batches
+
+
+def _zigzag(source: int, target: int) -> tuple[int, int]:
+    band = source if source < 12 else 12 + int(np.log(source / 12) * 12)
+    return band, target if band % 2 else -target
+
+
+class BatchStream:
+    """Each pool is a random part of an epoch, with fresh slots, cut into batches and shuffled."""
+
+    def __init__(
+        self,
+        examples: Examples,
+        weights: NDArray[np.floating],
+        marked_share: float,
+        tokens: int,
+        seed: int,
+    ) -> None:
+        """`weights` says how many times an epoch shows each example, on average."""
+        self._examples, self._marked_share = examples, marked_share
+        self._weights = weights * max(1, 1 / weights.max())  # so that no epoch is empty
+        self._tokens, self._seed = tokens, seed
+        self._pools_in_epoch = int(self._weights.sum() // _POOL_PAIRS) + 1
+
+    def batches(self, start: Place) -> Iterator[tuple[Batch, Place]]:
+        """Each batch from `start` on, with the place that follows it."""
+        for pool in count(start.pool):
+            batches = self._pool(pool)
+            for number in range(start.batch if pool == start.pool else 0, len(batches)):
+                yield batches[number], Place(pool, number + 1)
+
+    def sample(self) -> list[Batch]:
+        """A few small batches of all lengths, as int8 calibration needs."""
+        rng = random.Random(0)
+        pairs = [self._pair(index, rng) for index in self._epoch(0)[:_SAMPLE_PAIRS].tolist()]
+        return group_by_length(pairs, 500)
+
+    def _pool(self, pool: int) -> list[Batch]:
+        epoch, part = divmod(pool, self._pools_in_epoch)
+        rng = random.Random(f"{self._seed} {pool}")
+        members = np.array_split(self._epoch(epoch), self._pools_in_epoch)[part]
+        pairs = [self._pair(index, rng) for index in members.tolist()]
+        batches = group_by_length(pairs, self._tokens)
+        rng.shuffle(batches)
+        return [Batch(*shuffle_markers(batch.source, batch.target, rng)) for batch in batches]
+
+    def _epoch(self, epoch: int) -> Integers:
+        rng = np.random.default_rng([self._seed, epoch])
+        repeats = (self._weights + rng.random(len(self._weights))).astype(np.intp)
+        return rng.permutation(np.repeat(np.arange(len(repeats)), repeats))
+
+    def _pair(self, index: int, rng: random.Random) -> tuple[Ids, Ids]:
+        examples = self._examples
+        source, target = examples.sources[index].tolist(), examples.targets[index].tolist()
+        if rng.random() >= self._marked_share:
+            return source, target
+        return add_slots(source, target, examples.phrases[index].tolist(), rng)

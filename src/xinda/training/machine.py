@@ -1,0 +1,49 @@
+"""Choose the device and the precision for the machine at hand, at each start."""
+
+import ctypes
+import platform
+from dataclasses import dataclass
+from typing import Self
+
+import torch
+
+_M_TRIM_THRESHOLD, _M_MMAP_MAX = -1, -4
+
+
+@dataclass(frozen=True)
+class Machine:
+    device: torch.device
+    dtype: torch.dtype
+    threads: int
+
+    @classmethod
+    def choose(cls, threads: int) -> Self:
+        torch.set_num_threads(threads)
+        if torch.cuda.is_available():
+            device, is_native = "cuda", torch.cuda.is_bf16_supported(including_emulation=False)
+        else:
+            # Without its own instructions, bfloat16 is 6 to 30 times slower than float32.
+            features = torch.cpu.get_capabilities()
+            device, is_native = "cpu", any(map(features.get, ("avx512_bf16", "amx_bf16")))
+            _keep_freed_memory()
+        return cls(torch.device(device), torch.bfloat16 if is_native else torch.float32, threads)
+
+    @property
+    def tokens_at_once(self) -> int:
+        """The largest batch worth passing forward whole. A CPU wants it to stay in cache."""
+        return 2000 if self.device.type == "cpu" else 16_000
+
+    def autocast(self) -> torch.autocast:
+        return torch.autocast(self.device.type, torch.bfloat16, self.dtype is torch.bfloat16)
+
+    def __str__(self) -> str:
+        place = f"{self.threads} CPU threads" if self.device.type == "cpu" else "the GPU"
+        return f"{place} in {str(self.dtype).removeprefix('torch.')}"
+
+
+def _keep_freed_memory() -> None:
+    """By default glibc hands each large tensor back, and the next step faults it in again."""
+    if platform.libc_ver()[0] == "glibc":
+        libc = ctypes.CDLL(None)
+        libc.mallopt(_M_MMAP_MAX, 0)
+        libc.mallopt(_M_TRIM_THRESHOLD, 2**31 - 1)

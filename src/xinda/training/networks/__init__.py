@@ -1,0 +1,1 @@
+"""Each network is written once, with a training pass and a decoding step."""

@@ -1,0 +1,58 @@
+"""Start the embeddings from those of a multilingual text encoder."""
+
+from pathlib import Path
+
+import torch
+from safetensors import safe_open
+from torch import Tensor
+from torch.nn import functional
+
+from xinda.engine.vocabulary import Vocabulary
+from xinda.errors import XindaError
+
+_OWN_SHARE = 0.15  # of random noise, or pieces that the encoder spells alike would start equal
+
+
+def borrow_embeddings(embeddings: Tensor, vocabulary: Vocabulary, model: str) -> Tensor:
+    """Give each subword the mean of its pieces in `model`, a folder or a Hugging Face model id."""
+    from tokenizers import Tokenizer
+
+    tokenizer = Tokenizer.from_file(_find_file(model, "tokenizer.json")).compile()
+    with safe_open(_find_file(model, "model.safetensors"), "pt") as weights:
+        names = [name for name in weights.keys() if name.endswith("word_embeddings.weight")]  # noqa: SIM118
+        if not names:
+            raise XindaError(f"{model} has no word embeddings; name a BERT-like text encoder")
+        table = weights.get_tensor(names[0]).float()
+    if table.shape[1] < (width := embeddings.shape[1]):
+        raise XindaError(f"{model} has width {table.shape[1]}, less than the network's {width}")
+
+    def spell(text: str) -> list[int]:
+        if whole := tokenizer.token_to_id(text.replace(" ", "▁")):
+            return [whole]
+        return list(tokenizer.encode(text.strip(), add_special_tokens=False).ids)
+
+    meaningless = set(spell("\U000f0000"))  # a word's start, and the unknown piece
+    pieces = [[n for n in spell(text) if n not in meaningless] for text in vocabulary.texts]
+    known = [number for number, found in enumerate(pieces) if found]
+    means = torch.stack([table[pieces[number]].mean(0) for number in known])
+    means -= means.mean(0)
+    axes = torch.linalg.svd(means, full_matrices=False).Vh[:width]
+    # A random rotation spreads the strong axes over all channels, which int8 needs.
+    rotation = torch.linalg.qr(torch.randn(width, width)).Q[: len(axes)]
+    borrowed = embeddings.clone()
+    borrowed[known] *= _OWN_SHARE
+    borrowed[known] += functional.normalize(means @ axes.T @ rotation)
+    return borrowed
+
+
+def _find_file(model: str, name: str) -> str:
+    from huggingface_hub import hf_hub_download
+
+    if (path := Path(model, name)).is_file():
+        return str(path)
+    try:
+        return hf_hub_download(model, name)
+    except (OSError, ValueError) as error:
+        raise XindaError(
+            f"cannot get {name} from {model}; check the name and the network, or give a folder"
+        ) from error

@@ -1,0 +1,154 @@
+"""The one pipeline that every interface calls."""
+
+import os
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
+from os import PathLike
+from pathlib import Path
+from typing import overload
+
+from xinda.engine.folder import BUNDLED, ModelFolder
+from xinda.engine.model import Model
+from xinda.engine.search import DEFAULT_BEAM, MAX_BEAM, SearchOptions
+from xinda.errors import XindaError
+from xinda.glossary import Glossary, GlossarySource
+from xinda.lines import Draft, Line
+from xinda.quality.results import Translation
+from xinda.text.scripts import Script, check_script
+
+MAX_LINE_CHARACTERS = 100_000
+MAX_THREADS = 256
+
+_CHARACTERS_AT_ONCE = 200_000
+_LINE_END = re.compile(r"(\r?\n)")
+
+
+class Translator:
+    """Translates English into Chinese. Make one and keep it: threads may share it.
+
+    Translator(glossary={"token": "词元"}).translate("Delete the token.").text
+    """
+
+    def __init__(
+        self,
+        model: str | PathLike[str] | None = None,
+        *,
+        glossary: "GlossarySource | None" = None,
+        to: Script = "zh-Hans",
+        beam: int = DEFAULT_BEAM,
+        threads: int | None = None,
+    ) -> None:
+        check_script(to)
+        if threads is not None and not (isinstance(threads, int) and 1 <= threads <= MAX_THREADS):
+            raise XindaError(f"threads must be from 1 to {MAX_THREADS}, not {threads!r}")
+        self.glossary, self.to = Glossary.of(glossary), to
+        self.options = SearchOptions(beam)
+        folder = ModelFolder(BUNDLED if model is None else Path(model))
+        self.model = Model(folder, threads or count_cores())
+
+    @overload
+    def translate(  # type: ignore[overload-overlap]
+        self, texts: str, *, glossary: "GlossarySource | None" = None, to: Script | None = None
+    ) -> Translation: ...
+
+    @overload
+    def translate(
+        self,
+        texts: Iterable[str],
+        *,
+        glossary: "GlossarySource | None" = None,
+        to: Script | None = None,
+    ) -> list[Translation]: ...
+
+    def translate(
+        self,
+        texts: str | Iterable[str],
+        *,
+        glossary: "GlossarySource | None" = None,
+        to: Script | None = None,
+    ) -> Translation | list[Translation]:
+        """Translate a text, or each of several. Line breaks are kept.
+
+        `glossary` and `to` take the place of the translator's own for this call.
+        """
+        if isinstance(texts, str):
+            return self.translate([texts], glossary=glossary, to=to)[0]
+        check_script(script := self.to if to is None else to)
+        terms = self.glossary if glossary is None else Glossary.of(glossary)
+        pieces = _split_lines(texts)
+        lines = dict.fromkeys(line for parts in pieces for line in parts[::2])
+        translations = {
+            translation.source: translation
+            for group in group_lines(lines)
+            for translation in self._translate_lines(group, terms, script)
+        }
+        return [_join_lines(parts, translations) for parts in pieces]
+
+    def _translate_lines(
+        self, texts: Sequence[str], glossary: Glossary, script: Script
+    ) -> list[Translation]:
+        lines = [Line(text, glossary, self.model.vocabulary) for text in texts]
+        drafts = [draft for line in lines for draft in line.drafts]
+        self._search(drafts, self.options)
+        wider = replace(self.options, beam=min(MAX_BEAM, max(DEFAULT_BEAM, 2 * self.options.beam)))
+        self._search([draft for draft in drafts if draft.problems], wider)
+        return [line.finish(script) for line in lines]
+
+    def _search(self, drafts: Sequence[Draft], options: SearchOptions) -> None:
+        found = self.model.search([draft.request for draft in drafts], options)
+        for draft, hypotheses in zip(drafts, found, strict=True):
+            draft.consider(hypotheses, self.model.vocabulary)
+
+
+def count_cores() -> int:
+    """The cores that this process may use."""
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+def check_line(line: str, place: str) -> None:
+    if len(line) > MAX_LINE_CHARACTERS:
+        raise XindaError(
+            f"{place}: {len(line):,} characters in one line, and the limit is "
+            f"{MAX_LINE_CHARACTERS:,}; break it into paragraphs"
+        )
+
+
+def group_lines(lines: Iterable[str]) -> Iterator[list[str]]:
+    """Enough lines at a time to fill batches, and few enough to keep memory small."""
+    group: list[str] = []
+    size = 0
+    for line in lines:
+        group.append(line)
+        if (size := size + len(line) + 20) >= _CHARACTERS_AT_ONCE:
+            yield group
+            group, size = [], 0
+    if group:
+        yield group
+
+
+def _split_lines(texts: Iterable[str]) -> list[list[str]]:
+    """Each text's lines and line ends, in turn."""
+    if not isinstance(texts, Iterable):
+        raise XindaError(f"give a text or a list of texts, not {type(texts).__name__}")
+    pieces = []
+    for number, text in enumerate(texts, 1):
+        if not isinstance(text, str):
+            raise XindaError(f"text {number} must be a string, not {type(text).__name__}")
+        pieces.append(_LINE_END.split(text))
+        check_line(max(pieces[-1], key=len), f"text {number}")
+    return pieces
+
+
+def _join_lines(parts: list[str], translations: dict[str, Translation]) -> Translation:
+    lines = [translations[line] for line in parts[::2]]
+    if len(lines) == 1:
+        return lines[0]
+    translated = parts.copy()
+    translated[::2] = (line.text for line in lines)
+    return Translation(
+        "".join(parts),
+        "".join(translated),
+        tuple(term for line in lines for term in line.terms),
+        tuple(problem for line in lines for problem in line.problems),
+    )
