@@ -20,6 +20,9 @@ from xinda.engine.slots import encode_source, encode_target
 from xinda.engine.vocabulary import Vocabulary
 from xinda.text.spans import Kind
 
+_RAGGED = ("sources", "targets", "phrases")
+_FLAT = ("files", "ranks", "translations")
+
 
 @dataclass(frozen=True)
 class Examples:
@@ -39,17 +42,15 @@ class Examples:
         return np.bincount(self.targets.values, minlength=len(self.translations))
 
     def save(self, folder: Path) -> None:
-        for name in ("sources", "targets", "phrases"):
+        for name in _RAGGED:
             getattr(self, name).save(folder, name)
-        for name in ("files", "ranks", "translations"):
+        for name in _FLAT:
             save_array(folder, name, getattr(self, name))
 
     @classmethod
     def load(cls, folder: Path) -> Self:
-        return cls(
-            **{name: Ragged.load(folder, name) for name in ("sources", "targets", "phrases")},
-            **{name: load_array(folder, name) for name in ("files", "ranks", "translations")},
-        )
+        sources, targets, phrases = (Ragged.load(folder, name) for name in _RAGGED)
+        return cls(sources, targets, phrases, *(load_array(folder, name) for name in _FLAT))
 
 
 def encode_pair(pair: Pair, vocabulary: Vocabulary) -> tuple[list[int], list[int]] | None:

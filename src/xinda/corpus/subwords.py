@@ -82,5 +82,4 @@ def _without_input_path(serialized: bytes) -> bytes:
 
     model = ModelProto.FromString(serialized)
     model.trainer_spec.ClearField("input")
-    result: bytes = model.SerializeToString()
-    return result
+    return model.SerializeToString()

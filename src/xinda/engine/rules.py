@@ -153,8 +153,7 @@ class RuleBook:
         _, after, inside, _, _, _, bits = self._table[:, None, : self.width].transpose(3, 0, 1, 2)
         placed, open_pairs, waiting = (part[..., None] for part in now)
         is_held_back = (after & ~placed) | (bits & (placed | waiting)) | (inside ^ open_pairs)
-        allowed: NDArray[np.bool_] = is_held_back == 0
-        return allowed
+        return is_held_back == 0
 
     def remaining(self, now: Placement) -> Bits:
         """How many slots each hypothesis has yet to place."""

@@ -45,12 +45,10 @@ class Vocabulary:
         return int(self._processor.get_piece_size())
 
     def encode_english(self, text: str) -> list[int]:
-        ids: list[int] = self._processor.encode(spell_english(text))
-        return ids
+        return self._processor.encode(spell_english(text))
 
     def encode_chinese(self, text: str) -> list[int]:
-        ids: list[int] = self._processor.encode(spell_chinese(text))
-        return ids
+        return self._processor.encode(spell_chinese(text))
 
     def decode(self, ids: list[int]) -> str:
         text: str = self._processor.decode(ids)

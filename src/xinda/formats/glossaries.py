@@ -35,7 +35,7 @@ def read_glossary_rows(path: Path, encoding: str | None = None) -> Iterator[tupl
         in_first, in_second = (
             sum(bool(HAN_CHARACTER.search(cells[column])) for _, cells in rows) for column in (0, 1)
         )
-        source_column = int(in_first > in_second)
+        source_column = int(in_first > in_second and any(cells[1] for _, cells in rows))
     for number, cells in rows:
         if any(cells[2:]):
             raise XindaError(

@@ -6,6 +6,7 @@ from enum import IntEnum
 from xinda.text.english import FUNCTION_WORDS, plurals
 
 _FOLDS = str.maketrans("-‐‑–\xa0\t\u202f’İ", "       'i")
+_SURROGATE = re.compile("[\ud800-\udfff]")  # a Python string may hold one, and UTF-8 may not
 _LAST_WORD = re.compile(r"[^\W\d_]+$")
 _HEAD_BEFORE_PREPOSITION = re.compile(r"([a-z]+)(?= (?:of|in|for|to) )")
 _MOSTLY = 0.9
@@ -23,7 +24,9 @@ class Case(IntEnum):
 
 def fold(text: str) -> str:
     """Text of the same length without its case, and with hyphens as spaces."""
-    return (text.replace("-", " ") if text.isascii() else text.translate(_FOLDS)).lower()
+    if text.isascii():
+        return text.replace("-", " ").lower()
+    return _SURROGATE.sub("?", text.translate(_FOLDS)).lower()
 
 
 def plural_forms(source: str) -> list[str]:

@@ -64,5 +64,4 @@ def to_simplified(text: str) -> str:
 def _converter(configuration: str) -> Callable[[str], str]:
     from opencc import OpenCC
 
-    convert: Callable[[str], str] = OpenCC(configuration).convert
-    return convert
+    return OpenCC(configuration).convert

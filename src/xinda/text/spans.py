@@ -56,7 +56,8 @@ Spans = dict[str, Span]
 def mask(line: str, spans: Sequence[Span]) -> tuple[str, Spans]:
     """Replace each of the sorted, disjoint `spans` by a character of its own."""
     masks = {chr(_FIRST_MASK + number): span for number, span in enumerate(spans)}
-    parts, position = [], 0
+    parts: list[str] = []
+    position = 0
     for character, span in masks.items():
         parts += line[position : span.start], character
         position = span.end

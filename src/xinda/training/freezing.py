@@ -76,8 +76,7 @@ class FrozenLinear(nn.Module):
         self.product = Product(inputs)
 
     def forward(self, x: Tensor) -> Tensor:
-        output: Tensor = self.product(x, self.weight, self.weight_scale, self.bias)
-        return output
+        return self.product(x, self.weight, self.weight_scale, self.bias)
 
 
 class FrozenEmbedding(nn.Module):

@@ -7,7 +7,7 @@ from collections import defaultdict
 from collections.abc import Iterable
 
 import torch
-from torch import Tensor, nn
+from torch import Tensor
 
 _MOMENTUM = 0.95
 _QUINTIC = (3.4445, -4.7750, 2.0315)
@@ -17,7 +17,7 @@ _ADAM_UPDATE_SIZE = 0.2  # Liu et al. (2025): at this size, AdamW's rates carry 
 
 class Muon(torch.optim.Optimizer):
     def __init__(
-        self, matrices: Iterable[nn.Parameter], lr: float, weight_decay: float, dtype: torch.dtype
+        self, matrices: Iterable[Tensor], lr: float, weight_decay: float, dtype: torch.dtype
     ) -> None:
         by_shape = defaultdict(list)
         for matrix in matrices:

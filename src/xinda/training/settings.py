@@ -4,7 +4,15 @@ import tomllib
 from pathlib import Path
 from typing import Annotated, Self
 
-from pydantic import BaseModel, Field, NonNegativeFloat, PositiveFloat, PositiveInt, ValidationError
+from pydantic import (
+    BaseModel,
+    ConfigDict,
+    Field,
+    NonNegativeFloat,
+    PositiveFloat,
+    PositiveInt,
+    ValidationError,
+)
 
 from xinda.engine.folder import ModelFolder
 from xinda.errors import XindaError
@@ -17,8 +25,8 @@ _FINE_TUNING_RATE = 0.1
 Share = Annotated[float, Field(ge=0, le=1)]
 
 
-class Section(BaseModel, extra="forbid", frozen=True, allow_inf_nan=False):
-    pass
+class Section(BaseModel):
+    model_config = ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False)
 
 
 class DataSettings(Section):

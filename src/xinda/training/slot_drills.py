@@ -24,6 +24,7 @@ _DRILLS = {
 }
 _PHRASES_MARKED = (1, 1, 1, 2, 2, 2, 3, 3, 4, 5, 6, 8)
 _SHUFFLED_SHARE = 0.4
+_NUMBERED_KINDS = (markers.TERMS, markers.LONES, markers.OPENINGS)
 
 
 def add_slots(
@@ -31,10 +32,9 @@ def add_slots(
 ) -> tuple[Ids, Ids]:
     """Mark a few of a pair's phrases. They are ranges, as `mine_phrases` gives them."""
     chosen = sorted(_choose_disjoint(phrases, rng))
-    driller = _Driller(
-        *([marker for marker in kind if marker not in source] for kind in _NUMBERED_KINDS), rng
-    )
-    if min(map(len, (driller.terms, driller.lones, driller.openings))) < len(chosen):
+    terms, lones, openings = ([n for n in kind if n not in source] for kind in _NUMBERED_KINDS)
+    driller = _Driller(terms, lones, openings, rng)
+    if min(map(len, (terms, lones, openings))) < len(chosen):
         return source, target
     in_source, in_target = [], []
     for start, end, target_start, target_end in chosen:
@@ -43,9 +43,6 @@ def add_slots(
         in_target.append((target_start, target_end, chinese))
     marked = _splice(source, in_source), _splice(target, in_target)
     return marked if max(map(len, marked)) <= MAX_POSITIONS else (source, target)
-
-
-_NUMBERED_KINDS = (markers.TERMS, markers.LONES, markers.OPENINGS)
 
 
 def _choose_disjoint(phrases: list[list[int]], rng: random.Random) -> list[list[int]]:

@@ -85,8 +85,7 @@ class Transformer(Network):
         return normalise(x) * self.output_gain, following
 
     def _embed(self, ids: Tensor) -> Tensor:
-        embedded: Tensor = self.dropout(self.embedding(ids) * self.width**0.5)
-        return embedded
+        return self.dropout(self.embedding(ids) * self.width**0.5)
 
 
 Turns = tuple[Tensor, Tensor]
@@ -118,8 +117,7 @@ class EncoderLayer(nn.Module):
 
     def forward(self, x: Tensor, turns: Turns, padding: Tensor) -> Tensor:
         x = x + self.dropout(self.attention(normalise(x), turns, padding))
-        x = x + self.dropout(self.feed_forward(normalise(x)))
-        return x  # noqa: RET504
+        return x + self.dropout(self.feed_forward(normalise(x)))
 
 
 class DecoderLayer(nn.Module):
@@ -136,8 +134,7 @@ class DecoderLayer(nn.Module):
         """The rest of the layer, given what its mixer made of `x`."""
         x = x + self.dropout(mixed)
         x = x + self.dropout(self.source(normalise(x), keys, values, padding))
-        x = x + self.dropout(self.feed_forward(normalise(x)))
-        return x  # noqa: RET504
+        return x + self.dropout(self.feed_forward(normalise(x)))
 
 
 class SelfAttention(nn.Module):
@@ -150,8 +147,7 @@ class SelfAttention(nn.Module):
     def forward(self, x: Tensor, turns: Turns, padding: Tensor | None = None) -> Tensor:
         """Attend to all but the padding or, in the decoder, which gives none, to the past."""
         queries, keys, values = self._project(x, turns)
-        output: Tensor = self.output(attend(queries, keys, values, padding, padding is None))
-        return output
+        return self.output(attend(queries, keys, values, padding, padding is None))
 
     def start(self, rows: int) -> Tensor:
         return torch.zeros(rows, 2 * self.heads, 0, self.head_width)
@@ -211,8 +207,7 @@ class SourceAttention(nn.Module):
 
     def forward(self, x: Tensor, keys: Tensor, values: Tensor, padding: Tensor) -> Tensor:
         (queries,) = split_heads(self.query(x), 1, self.heads)
-        output: Tensor = self.output(attend(queries, keys, values, padding))
-        return output
+        return self.output(attend(queries, keys, values, padding))
 
 
 class FeedForward(nn.Sequential):

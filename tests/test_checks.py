@@ -1,0 +1,58 @@
+"""Each check fails a faulty translation, and passes a good one."""
+
+import pytest
+
+from xinda import Glossary
+from xinda.engine.search import Hypothesis
+from xinda.lines import Line
+from xinda.quality.slot_checks import check_slots, find_placed_terms
+from xinda.quality.wording_checks import check_wording
+from xinda.text.protect import find_spans
+
+GLOSSARY = Glossary({"load": "负载", "load balancer": "负载均衡器", "mount": "挂载"})
+
+
+def kinds(english, chinese):
+    matches = GLOSSARY.find_terms(english, find_spans(english))
+    problems = check_slots(matches, find_placed_terms(matches, chinese), chinese)
+    return [problem.kind for problem in problems + check_wording(english, chinese)]
+
+
+@pytest.mark.parametrize(
+    ("kind", "english", "good", "bad"),
+    [
+        ("term", "The load balancer has no load.", "负载均衡器没有负载。", "负载均衡器没有负荷。"),
+        ("near_miss", "It is mounted.", "它已挂载。", "它已安装。"),
+        ("number", "Wait 15 days.", "等待十五天。", "等待 5 天。"),
+        ("placeholder", "Hello {name}", "你好 {name}", "你好"),
+        ("placeholder", "Copy %d to %s", "将 %d 复制到 %s", "向 %s 复制 %d"),
+        ("placeholder", "Copy it", "复制它", "复制 %s"),
+        ("tag", "Go <b>now</b>", "<b>现在</b>走", "<b>现在走"),
+        ("repetition", "Open the file now.", "立即打开文件。", "立即打开文件文件文件。"),
+        ("repetition", "Open it, and wait.", "打开它，然后等待。", "打开它，然后等待，然后等待。"),
+        (
+            "omission",
+            "Open the file, read every line in it, and tell me what you think.",
+            "打开文件，阅读其中的每一行，然后告诉我你的想法。",
+            "打开文件。",
+        ),
+        ("untranslated", "Please open the old file.", "请打开旧文件。", "请 open the old file。"),
+    ],
+)
+def test_checks(kind, english, good, bad):
+    assert kinds(english, good) == []
+    assert set(kinds(english, bad)) == {kind}
+
+
+def test_the_next_candidate_replaces_one_that_fails_a_check(translator):
+    vocabulary = translator.model.vocabulary
+    line = Line("Wait 15 days.", Glossary(), vocabulary)
+    wrong, right = (
+        Hypothesis(0, vocabulary.encode_chinese(text)) for text in ("等5天。", "等15天。")
+    )
+    (draft,) = line.drafts
+    draft.consider([wrong], vocabulary)
+    assert [problem.kind for problem in line.finish("zh-Hans").problems] == ["number"]
+    draft.consider([wrong, right], vocabulary)
+    assert line.finish("zh-Hans").text == "等 15 天。"
+    assert line.finish("zh-Hans").problems == ()

@@ -1,0 +1,139 @@
+"""The commands, as real processes."""
+
+import json
+import resource
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+from conftest import STORED_MODEL
+
+
+@pytest.fixture(autouse=True)
+def files(tmp_path):
+    (tmp_path / "terms.tsv").write_text("token\t词元\n", "utf-8")
+    (tmp_path / "in.txt").write_text("Delete the old token.\n\nThanks\n")
+    (tmp_path / "ref.txt").write_text("删除旧的词元。\n\n谢谢\n", "utf-8")
+
+
+def test_each_line_read_gives_one_line(xinda):
+    result = xinda("translate", "-g", "terms.tsv", stdin="A token\r\n\nOne\u2028two\x0cthree\rfour")
+    lines = result.stdout.split("\n")
+    assert (result.returncode, len(lines), lines[1]) == (0, 4, "")
+    assert "词元" in lines[0]
+
+
+@pytest.mark.parametrize("env", [{"LC_ALL": "C", "PYTHONUTF8": "0"}, {"PYTHONIOENCODING": "gbk"}])
+def test_the_locale_does_not_matter(xinda, env):
+    result = xinda("translate", "-g", "terms.tsv", stdin="The token of 𠮷", env=env)
+    assert "词元" in result.stdout and "𠮷" in result.stdout
+
+
+def test_a_typed_line_is_answered_at_once():
+    command = [sys.executable, "-m", "xinda", "translate", "-m", STORED_MODEL]
+    with subprocess.Popen(
+        command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, bufsize=0
+    ) as process:
+        for english, chinese in [("Open the old file.", "打开旧的文件。"), ("é", "é")]:
+            process.stdin.write(f"{english}\n".encode())
+            assert process.stdout.readline().decode() == f"{chinese}\n"
+
+
+def test_translating_imports_nothing_from_the_extras():
+    code = "import sys, xinda.cli; xinda.Translator().translate('Hi'); print(*sys.modules)"
+    modules = subprocess.check_output([sys.executable, "-c", code], text=True).split()
+    assert {"torch", "pydantic", "onnx", "rjieba", "sacrebleu"}.isdisjoint(modules)
+
+
+def test_the_report_has_a_row_for_each_line(xinda, tmp_path):
+    xinda("translate", "in.txt", "-g", "terms.tsv", "-o", "out.txt", "--report", "r.jsonl")
+    rows = [json.loads(row) for row in (tmp_path / "r.jsonl").read_text("utf-8").splitlines()]
+    assert [row["translation"] for row in rows] == (tmp_path / "out.txt").read_text(
+        "utf-8"
+    ).splitlines()
+    assert rows[0]["terms"] == [{"source": "token", "target": "词元", "placed": True}]
+    assert (rows[0]["source"], rows[0]["problems"]) == ("Delete the old token.", [])
+    assert [row["source_tokens"] for row in rows] == [5, 0, 1]
+    assert rows[0]["target_tokens"] > rows[2]["target_tokens"] > rows[1]["target_tokens"]
+
+
+def test_strict_exits_1_when_a_check_fails(xinda):
+    command = ("translate", "-m", STORED_MODEL, "--beam", 1)
+    assert xinda(*command, "--strict", stdin="Open the old file.").returncode == 0
+    lenient, strict = (
+        xinda(*command, *flag, stdin="Open 4321 files.") for flag in ((), ["--strict"])
+    )
+    assert (lenient.returncode, strict.returncode) == (0, 1)
+    assert "line 1: number: 4321 is missing" in strict.stderr and strict.stdout == lenient.stdout
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        ("translate absent.txt", "cannot read absent.txt"),
+        ("translate in.txt binary.bin -o .", "would overwrite the input in.txt"),
+        ("translate binary.bin", "binary.bin"),
+        ("translate long.txt", "long.txt, line 2: 100,001 characters"),
+        ("translate in.txt -g ref.txt", "ref.txt, line 1"),
+        ("translate in.txt -m .", "not a model folder"),
+        ("translate in.txt -o link.txt", "would overwrite the input in.txt"),
+        ("translate in.txt -g terms.tsv --report terms.tsv", "would overwrite the input terms.tsv"),
+        ("translate in.txt -o absent/out.txt", "cannot write absent/out.txt"),
+        ("translate in.txt --encoding klingon", "unknown encoding"),
+        ("evaluate in.txt terms.tsv", "terms.tsv has 1 lines and in.txt has 3"),
+        ("train absent.tsv -o m", "cannot read absent.tsv"),
+    ],
+)
+def test_bad_input_exits_2_with_one_message_and_changes_nothing(
+    xinda, tmp_path, arguments, message
+):
+    (tmp_path / "binary.bin").write_bytes(bytes(range(256)) * 9)
+    (tmp_path / "long.txt").write_text("Hi\n" + "a" * 100_001)
+    (tmp_path / "link.txt").symlink_to("in.txt")
+    before = {path: path.read_bytes() for path in tmp_path.iterdir()}
+    result = xinda(*arguments.split())
+    assert (result.returncode, result.stdout, result.stderr.count("\n")) == (2, "", 1)
+    assert message in result.stderr
+    assert {path: path.read_bytes() for path in tmp_path.iterdir()} == before
+
+
+def test_a_failed_write_keeps_the_old_output(xinda, tmp_path):
+    def limit_file_size():
+        resource.setrlimit(resource.RLIMIT_FSIZE, (10, 10))
+
+    result = xinda("translate", "in.txt", "-o", "ref.txt", preexec_fn=limit_file_size)
+    assert result.returncode == 2 and "cannot write ref.txt" in result.stderr
+    assert (tmp_path / "ref.txt").read_text("utf-8") == "删除旧的词元。\n\n谢谢\n"
+    assert len(list(tmp_path.iterdir())) == 3
+
+
+@pytest.mark.skipif(not Path("/dev/full").exists(), reason="needs /dev/full")
+def test_a_full_disk_under_standard_output_exits_2(xinda):
+    with Path("/dev/full").open("wb") as full:
+        result = xinda("translate", "in.txt", stdout=full)
+    assert (result.returncode, result.stderr.count("\n")) == (2, 1)
+    assert "no space left" in result.stderr
+
+
+def test_evaluate_scores_a_model_or_a_file(xinda, tmp_path):
+    def scores(*options):
+        command = ("evaluate", "in.txt", "ref.txt", "-g", "terms.tsv", "--json")
+        return json.loads(xinda(*command, *options).stdout)
+
+    perfect = scores("--hypothesis", "ref.txt")
+    assert (round(perfect["bleu"]), perfect["chrf"], perfect["term_rate"]) == (100, 100, 1)
+    assert "tok:zh" in perfect["signature"]
+    untranslated = scores("--hypothesis", "in.txt")
+    assert (untranslated["bleu"], untranslated["term_rate"]) == (0, 0)
+    assert scores()["term_rate"] == 1
+
+
+def test_info_describes_the_model(xinda):
+    facts = json.loads(xinda("info", "-m", STORED_MODEL, "--json").stdout)
+    assert facts["architecture"] == "transformer"
+    assert (facts["encoder_layers"], facts["decoder_layers"]) == (1, 1)
+    assert (facts["width"], facts["feed_forward"]) == (32, 64)
+    assert facts["parameters"] > 32 * facts["source_vocabulary"] == 32 * facts["target_vocabulary"]
+    assert "encoder layers" in xinda("info").stdout

@@ -1,0 +1,76 @@
+"""The Python API."""
+
+from concurrent.futures import ThreadPoolExecutor
+from xml.etree import ElementTree
+
+import pytest
+
+from xinda import Term, Translator, XindaError
+from xinda.formats.files import read_lines
+from xinda.translator import MAX_LINE_CHARACTERS
+
+
+def test_the_first_example():
+    result = Translator(glossary={"token": "词元"}).translate("Delete the old token.")
+    assert result.text in ("删除旧词元。", "删除旧的词元。")
+    assert result.terms == (Term("token", "词元", placed=True),)
+    assert result.problems == ()
+
+
+def test_a_list_gives_a_list_in_order(translator):
+    sources = ["Open the file.", "", "Thanks", "Open the file."]
+    assert translator.translate(sources) == [translator.translate(text) for text in sources]
+    assert translator.translate([]) == []
+
+
+def test_line_breaks_and_indentation_are_kept(translator):
+    first, second = (translator.translate(text).text for text in ("Open it.", "Close it."))
+    assert translator.translate("Open it.\r\n\n  Close it.\n").text == f"{first}\r\n\n  {second}\n"
+
+
+def test_a_calls_glossary_replaces_the_translators():
+    translator = Translator(glossary={"token": "词元"})
+    assert "代符" in translator.translate("Delete the token.", glossary={"token": "代符"}).text
+    assert translator.translate("Delete the token.", glossary={}).terms == ()
+    assert "词元" in translator.translate("Delete the token.").text
+
+
+def test_traditional_output_leaves_targets_and_code_as_written(translator):
+    source = "This software deletes 200 million tokens in `发展`."
+    text = translator.translate(source, glossary={"token": "词元"}, to="zh-TW").text
+    assert all(part in text for part in ("軟體", "2億", "词元", "`发展`"))
+
+
+@pytest.mark.parametrize(
+    "call",
+    [
+        lambda translator: translator.translate("Hi", to="ja"),
+        lambda translator: translator.translate(None),
+        lambda translator: translator.translate(["Hi", 3]),
+        lambda translator: translator.translate(b"Hi"),
+        lambda translator: translator.translate("a" * (MAX_LINE_CHARACTERS + 1)),
+        lambda _: Translator(beam=0),
+        lambda _: Translator(threads=0),
+        lambda _: Translator("nowhere"),
+    ],
+)
+def test_bad_arguments_raise_our_error(translator, call):
+    with pytest.raises(XindaError):
+        call(translator)
+
+
+def test_a_sentence_translates_alike_alone_in_a_batch_and_on_any_thread(translator, data):
+    sources = list(read_lines(data / "dev/flores/source.en"))[:100]
+    with ThreadPoolExecutor(3) as pool:
+        alone = list(pool.map(translator.translate, sources))
+    assert translator.translate(sources) == alone
+
+
+def test_real_xml_keeps_its_tags(translator, data):
+    sources = [line for line in read_lines(data / "dev/salesforce-xml/source.en") if "<" in line]
+    for result in translator.translate(sources[:200]):
+        source, translation = (
+            sorted(element.tag for element in ElementTree.fromstring(f"<r>{text}</r>").iter())
+            for text in (result.source, result.text)
+        )
+        assert translation == source
