@@ -11,6 +11,7 @@ from xinda.formats.files import read_lines
 from xinda.formats.pairs import read_pairs
 from xinda.lines import Line
 from xinda.quality.scores import score
+from xinda.text.segments import Segment
 from xinda.text.typography import punctuate
 
 WITH_GLOSSARY = ("kubernetes", "rust-book", "tico19")
@@ -48,7 +49,7 @@ def report_bleu(translator: Translator, name: str, test: TestSet, glossary: Glos
 
 def report_unforced(translator: Translator, sources: list[str], glossary: Glossary) -> None:
     """How many slots the best hypothesis has when the search enforces nothing."""
-    lines = [Line(text, glossary, translator.model.vocabulary) for text in sources]
+    lines = [Line(Segment(text), glossary, translator.model.vocabulary) for text in sources]
     requests = [draft.request for line in lines for draft in line.drafts]
     found = translator.model.search(requests, replace(translator.options, enforce=False))
     for kind, ids in (("terms", markers.TERMS), ("slots", markers.SLOTS)):

@@ -36,6 +36,7 @@ def plan(data: Path, model: Path | None, beam: int, threads: int) -> Workload:
     from xinda import Translator
     from xinda.formats.files import read_lines
     from xinda.lines import Line
+    from xinda.text.segments import Segment
 
     lines = list(
         {line: 0 for name in SETS for line in read_lines(data / "dev" / name / "source.en")}
@@ -45,7 +46,7 @@ def plan(data: Path, model: Path | None, beam: int, threads: int) -> Workload:
     requests = [
         draft.request
         for line in lines
-        for draft in Line(line, translator.glossary, translator.model.vocabulary).drafts
+        for draft in Line(Segment(line), translator.glossary, translator.model.vocabulary).drafts
     ]
     found = translator.model.search(requests, translator.options)
     sentences = [

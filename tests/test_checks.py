@@ -5,16 +5,20 @@ import pytest
 from xinda import Glossary
 from xinda.engine.search import Hypothesis
 from xinda.lines import Line
-from xinda.quality.slot_checks import check_slots, find_placed_terms
+from xinda.quality.slot_checks import check_spans, check_terms, find_placed_terms
 from xinda.quality.wording_checks import check_wording
 from xinda.text.protect import find_spans
+from xinda.text.segments import Segment
 
 GLOSSARY = Glossary({"load": "负载", "load balancer": "负载均衡器", "mount": "挂载"})
 
 
 def kinds(english, chinese):
     matches = GLOSSARY.find_terms(english, find_spans(english))
-    problems = check_slots(matches, find_placed_terms(matches, chinese), chinese)
+    problems = [
+        *check_terms(matches, find_placed_terms(matches, chinese), chinese),
+        *check_spans(matches.spans, chinese),
+    ]
     return [problem.kind for problem in problems + check_wording(english, chinese)]
 
 
@@ -46,7 +50,7 @@ def test_checks(kind, english, good, bad):
 
 def test_the_next_candidate_replaces_one_that_fails_a_check(translator):
     vocabulary = translator.model.vocabulary
-    line = Line("Wait 15 days.", Glossary(), vocabulary)
+    line = Line(Segment("Wait 15 days."), Glossary(), vocabulary)
     wrong, right = (
         Hypothesis(0, vocabulary.encode_chinese(text)) for text in ("等5天。", "等15天。")
     )

@@ -8,7 +8,7 @@ from xinda.text.numbers import missing_values
 from xinda.text.protect import find_spans
 from xinda.text.scripts import is_chinese, to_script, to_simplified
 from xinda.text.sentences import join_sentences, split_sentences
-from xinda.text.spans import Kind, mask, unmask
+from xinda.text.spans import Kind, mask, text_of, unmask
 from xinda.text.typography import fill, punctuate, space_scripts
 
 
@@ -88,10 +88,8 @@ def test_typography(raw, expected):
 def test_markdown_emphasis_gets_the_spaces_that_it_needs():
     line = "a _b_ **c** `d`"
     _, spans = mask(line, find_spans(line))
-    assert (
-        fill("很{}重要{}的{}注意：{}运行{}吧".format(*spans), spans)
-        == "很 _重要_ 的**注意：** 运行 `d` 吧"
-    )
+    pieces = fill("很{}重要{}的{}注意：{}运行{}吧".format(*spans), spans)
+    assert "".join(map(text_of, pieces)) == "很 _重要_ 的**注意：** 运行 `d` 吧"
 
 
 @pytest.mark.parametrize(

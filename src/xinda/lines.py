@@ -1,21 +1,30 @@
-"""One line's way to the model and back: spans, sentences and slots, then typography and checks."""
+"""One segment's way to the model and back: spans, sentences and slots, typography and checks."""
 
+import math
 import re
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from xinda.engine.rules import Rules
 from xinda.engine.search import Hypothesis, Request
 from xinda.engine.slots import Source, decode_target, encode_source
 from xinda.engine.vocabulary import Vocabulary
-from xinda.glossary import Glossary
+from xinda.glossary import Glossary, Matches
+from xinda.memory import Memory, mask_markup
+from xinda.quality.audit import audit
 from xinda.quality.results import Problem, Translation
-from xinda.quality.slot_checks import check_slots, find_placed_terms
+from xinda.quality.slot_checks import (
+    check_spans,
+    check_terms,
+    find_forbidden,
+    find_placed_terms,
+    forbidden_problem,
+)
 from xinda.quality.wording_checks import check_wording
-from xinda.text.protect import find_spans
 from xinda.text.scripts import Script, is_chinese, to_script
-from xinda.text.sentences import Sentence, join_sentences, split_sentences
-from xinda.text.spans import MASK, Kind, mask
+from xinda.text.segments import Segment
+from xinda.text.sentences import Sentence, find_prose, join_sentences, split_sentences
+from xinda.text.spans import MASK, Kind, Span, mask, next_mask, text_of, unmask
 from xinda.text.typography import fill, punctuate, space_scripts
 
 _ENGLISH_LETTER = re.compile("[A-Za-z]")
@@ -29,34 +38,53 @@ class Draft:
     sentence: Sentence
     source: Source
     request: Request
+    matches: Matches
     text: str = ""
+    confidence: float = 0.0
     problems: list[Problem] | None = None
 
     def consider(self, hypotheses: Sequence[Hypothesis], vocabulary: Vocabulary) -> None:
         """Take the first hypothesis that passes the checks, or else fails the fewest."""
-        for hypothesis in hypotheses:
-            text = space_scripts(punctuate(decode_target(hypothesis.ids, self.source, vocabulary)))
+        for score, ids in hypotheses:
+            text = space_scripts(punctuate(decode_target(ids, self.source, vocabulary)))
             problems = check_wording(self.sentence.text, text)
-            if self.problems is None or len(problems) < len(self.problems):
-                self.text, self.problems = text, problems
+            for word in find_forbidden(self.matches.forbidden, (), text):
+                problems.append(forbidden_problem(word, self.matches))
+                banned = self.request.banned | vocabulary.last_ids_of(word, ids)
+                self.request = self.request._replace(banned=banned)
+            if self.problems is None or _gravity(problems) < _gravity(self.problems):
+                self.text, self.problems, self.confidence = text, problems, math.exp(score)
             if not problems:
                 return
 
+    @property
+    def uses_forbidden_word(self) -> bool:
+        return _gravity(self.problems or [])[0] > 0
+
+
+def _gravity(problems: list[Problem]) -> tuple[int, int]:
+    return sum(problem.kind == "forbidden" for problem in problems), len(problems)
+
 
 class Line:
-    """A line cut into sentences. Once its `drafts` have been searched, it can `finish`."""
+    """A segment cut into sentences. Once its `drafts` have been searched, it can `finish`."""
 
-    def __init__(self, text: str, glossary: Glossary, vocabulary: Vocabulary) -> None:
-        self._text, self._vocabulary = text, vocabulary
-        self._is_chinese = is_chinese(text)
-        self._matches = glossary.find_terms(text, find_spans(text))
-        masked, self._spans = mask(text, self._matches.spans)
+    def __init__(
+        self,
+        segment: Segment,
+        glossary: Glossary,
+        vocabulary: Vocabulary,
+        memory: Memory | None = None,
+    ) -> None:
+        self._segment, self._vocabulary, self._memory = segment, vocabulary, memory
+        protected = segment.find_spans()
+        self._matches = glossary.find_terms(segment.text, protected)
+        masked, self._spans = mask(segment.text, self._matches.spans)
         self._sources: dict[str, Source | None] = {}
-        self._sentences = (
-            [] if self._is_chinese else split_sentences(masked, self._spans, self._fits)
-        )
+        self._reused: dict[str, str] = {}
+        self._sentences = [] if is_chinese(segment.text, protected) else self._split(masked)
         self._drafts = {
-            number: Draft(sentence, source, Request(source.ids, self._rules(sentence, source)))
+            number: self._draft(sentence, source)
             for number, sentence in enumerate(self._sentences)
             if (source := self._sources.get(sentence.text))
         }
@@ -65,37 +93,88 @@ class Line:
     def drafts(self) -> Iterable[Draft]:
         return self._drafts.values()
 
+    def _split(self, masked: str) -> list[Sentence]:
+        """A memory may hold a paragraph whole, with or without the markup around it."""
+        if self._memory:
+            for start, end in (
+                (len(masked) - len(masked.lstrip()), len(masked.rstrip())),
+                find_prose(masked, self._spans),
+            ):
+                if self._recall(masked[start:end]):
+                    return [Sentence(masked[:start], masked[start:end], masked[end:])]
+        return split_sentences(masked, self._spans, self._fits)
+
     def _fits(self, masked: str) -> bool:
         """Encode a sentence if it can be. One without English words needs no model."""
-        if not _ENGLISH_LETTER.search(masked):
+        if self._recall(masked) or not _ENGLISH_LETTER.search(masked):
             return True
         if len(masked) > _SURELY_TOO_LONG:
             return False
         self._sources[masked] = encode_source(masked, self._spans, self._vocabulary)
         return self._sources[masked] is not None
 
-    def _rules(self, sentence: Sentence, source: Source) -> Rules:
-        return Rules.of(source, self._spans, sentence.borrowed)
+    def _recall(self, masked: str) -> bool:
+        chinese = self._memory.recall(unmask(masked, self._spans)) if self._memory else None
+        if chinese and (reused := mask_markup(chinese, masked, self._spans)):
+            self._reused[masked] = reused
+        return masked in self._reused
+
+    def _draft(self, sentence: Sentence, source: Source) -> Draft:
+        rules = Rules.of(source, self._spans, sentence.borrowed)
+        return Draft(sentence, source, Request(source.ids, rules), self._matches)
 
     def finish(self, script: Script) -> Translation:
-        if self._is_chinese or not (self._drafts or self._has_converted_span(self._spans)):
-            return Translation(self._text, self._text)
+        english = self._segment.text
+        is_changed = self._drafts or self._reused or self._has_converted_span(self._spans)
+        if not (self._sentences and is_changed):
+            return Translation(english, english, pieces=self._segment.pieces())
         for span in self._spans.values():
             if span.kind is Kind.NUMBER:
                 span.target = to_script(span.target, script)
-        # Masks keep the conversion of the script away from code and from the user's own targets.
-        texts = [to_script(self._render(number), script) for number in range(len(self._sentences))]
-        text = fill(join_sentences(self._sentences, texts, self._spans), self._spans)
-        terms = find_placed_terms(self._matches, text)
-        problems = check_slots(self._matches, terms, text)
-        problems += (problem for draft in self.drafts for problem in draft.problems or ())
-        return Translation(self._text, text, terms, tuple(problems))
+        texts = [self._render(number, script) for number in range(len(self._sentences))]
+        pieces = fill(join_sentences(self._sentences, texts, self._spans), self._spans)
+        chinese = "".join(map(text_of, pieces))
+        checked = audit(english, chinese, self._matches) if self._reused else self._check(chinese)
+        found_in_drafts = (problem for draft in self.drafts for problem in draft.problems or ())
+        return replace(
+            checked,
+            problems=tuple(dict.fromkeys([*checked.problems, *found_in_drafts])),
+            from_memory=bool(self._reused),
+            confidence=min((draft.confidence for draft in self.drafts), default=None),
+            pieces=pieces,
+        )
 
-    def _render(self, number: int) -> str:
-        if number in self._drafts:
-            return self._drafts[number].text
+    def _check(self, chinese: str) -> Translation:
+        terms = find_placed_terms(self._matches, chinese)
+        problems = (
+            *check_terms(self._matches, terms, chinese),
+            *check_spans(self._matches.spans, chinese),
+        )
+        return Translation(self._segment.text, chinese, terms, problems)
+
+    def _render(self, number: int, script: Script) -> str:
+        """Masks keep the script's conversion away from code and from the user's own targets."""
         text = self._sentences[number].text
-        return punctuate(text) if self._has_converted_span(MASK.findall(text)) else text
+        if number in self._drafts:
+            return to_script(self._drafts[number].text, script)
+        if text in self._reused:
+            return self._seal(to_script(self._reused[text], script))
+        return (
+            to_script(punctuate(text), script)
+            if self._has_converted_span(MASK.findall(text))
+            else text
+        )
+
+    def _seal(self, reused: str) -> str:
+        """Make spans of a person's words, so that nothing respaces or escapes them."""
+        parts = []
+        for part in filter(None, MASK.split(reused)):
+            span = self._spans.get(part)
+            if span is None or span.kind is Kind.TERM:
+                text = span.target if span else part
+                self._spans[part := next_mask(self._spans)] = Span(0, text, text, Kind.REUSED)
+            parts.append(part)
+        return "".join(parts)
 
     def _has_converted_span(self, masks: Iterable[str]) -> bool:
         spans = map(self._spans.__getitem__, masks)

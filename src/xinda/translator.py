@@ -14,8 +14,10 @@ from xinda.engine.search import DEFAULT_BEAM, MAX_BEAM, SearchOptions
 from xinda.errors import XindaError
 from xinda.glossary import Glossary, GlossarySource
 from xinda.lines import Draft, Line
+from xinda.memory import Memory, MemorySource
 from xinda.quality.results import Translation
 from xinda.text.scripts import Script, check_script
+from xinda.text.segments import Segment
 
 MAX_LINE_CHARACTERS = 100_000
 MAX_THREADS = 256
@@ -35,6 +37,7 @@ class Translator:
         model: str | PathLike[str] | None = None,
         *,
         glossary: "GlossarySource | None" = None,
+        memory: "MemorySource | None" = None,
         to: Script = "zh-Hans",
         beam: int = DEFAULT_BEAM,
         threads: int | None = None,
@@ -42,7 +45,7 @@ class Translator:
         check_script(to)
         if threads is not None and not (isinstance(threads, int) and 1 <= threads <= MAX_THREADS):
             raise XindaError(f"threads must be from 1 to {MAX_THREADS}, not {threads!r}")
-        self.glossary, self.to = Glossary.of(glossary), to
+        self.glossary, self.memory, self.to = Glossary.of(glossary, to), Memory.of(memory, to), to
         self.options = SearchOptions(beam)
         folder = ModelFolder(BUNDLED if model is None else Path(model))
         self.model = Model(folder, threads or count_cores())
@@ -74,26 +77,41 @@ class Translator:
         """
         if isinstance(texts, str):
             return self.translate([texts], glossary=glossary, to=to)[0]
-        check_script(script := self.to if to is None else to)
-        terms = self.glossary if glossary is None else Glossary.of(glossary)
-        pieces = _split_lines(texts)
-        lines = dict.fromkeys(line for parts in pieces for line in parts[::2])
-        translations = {
-            translation.source: translation
-            for group in group_lines(lines)
-            for translation in self._translate_lines(group, terms, script)
-        }
-        return [_join_lines(parts, translations) for parts in pieces]
+        texts_parts = _split_lines(texts)
+        segments = [Segment(line) for parts in texts_parts for line in parts[::2]]
+        lines = iter(self.translate_segments(segments, glossary=glossary, to=to))
+        return [_join_lines(parts, lines) for parts in texts_parts]
 
-    def _translate_lines(
-        self, texts: Sequence[str], glossary: Glossary, script: Script
+    def translate_segments(
+        self,
+        segments: Sequence[Segment],
+        *,
+        glossary: "GlossarySource | None" = None,
+        to: Script | None = None,
     ) -> list[Translation]:
-        lines = [Line(text, glossary, self.model.vocabulary) for text in texts]
-        drafts = [draft for line in lines for draft in line.drafts]
+        """Translate the segments of a document. A repeated one is translated once."""
+        check_script(script := self.to if to is None else to)
+        terms = self.glossary if glossary is None else Glossary.of(glossary, script)
+        translations: dict[Segment, Translation] = {}
+        for group in group_segments(dict.fromkeys(segments)):
+            lines = [Line(segment, terms, self.model.vocabulary, self.memory) for segment in group]
+            self._write([draft for line in lines for draft in line.drafts])
+            translations.update(zip(group, (line.finish(script) for line in lines), strict=True))
+        return [translations[segment] for segment in segments]
+
+    def _write(self, drafts: list[Draft]) -> None:
+        """Search once, more widely where a check fails, and on until no forbidden word is left."""
         self._search(drafts, self.options)
         wider = replace(self.options, beam=min(MAX_BEAM, max(DEFAULT_BEAM, 2 * self.options.beam)))
-        self._search([draft for draft in drafts if draft.problems], wider)
-        return [line.finish(script) for line in lines]
+        drafts = [draft for draft in drafts if draft.problems]
+        while drafts:
+            bans = [draft.request.banned for draft in drafts]
+            self._search(drafts, wider)
+            drafts = [
+                draft
+                for draft, banned in zip(drafts, bans, strict=True)
+                if draft.uses_forbidden_word and draft.request.banned != banned
+            ]
 
     def _search(self, drafts: Sequence[Draft], options: SearchOptions) -> None:
         found = self.model.search([draft.request for draft in drafts], options)
@@ -114,13 +132,13 @@ def check_line(line: str, place: str) -> None:
         )
 
 
-def group_lines(lines: Iterable[str]) -> Iterator[list[str]]:
-    """Enough lines at a time to fill batches, and few enough to keep memory small."""
-    group: list[str] = []
+def group_segments(segments: Iterable[Segment]) -> Iterator[list[Segment]]:
+    """Enough segments at a time to fill batches, and few enough to keep memory small."""
+    group: list[Segment] = []
     size = 0
-    for line in lines:
-        group.append(line)
-        if (size := size + len(line) + 20) >= _CHARACTERS_AT_ONCE:
+    for segment in segments:
+        group.append(segment)
+        if (size := size + len(segment.text) + 20) >= _CHARACTERS_AT_ONCE:
             yield group
             group, size = [], 0
     if group:
@@ -140,8 +158,8 @@ def _split_lines(texts: Iterable[str]) -> list[list[str]]:
     return pieces
 
 
-def _join_lines(parts: list[str], translations: dict[str, Translation]) -> Translation:
-    lines = [translations[line] for line in parts[::2]]
+def _join_lines(parts: list[str], translations: Iterator[Translation]) -> Translation:
+    lines = [next(translations) for _ in parts[::2]]
     if len(lines) == 1:
         return lines[0]
     translated = parts.copy()
@@ -151,4 +169,6 @@ def _join_lines(parts: list[str], translations: dict[str, Translation]) -> Trans
         "".join(translated),
         tuple(term for line in lines for term in line.terms),
         tuple(problem for line in lines for problem in line.problems),
+        any(line.from_memory for line in lines),
+        min((line.confidence for line in lines if line.confidence is not None), default=None),
     )

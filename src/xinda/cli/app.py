@@ -6,11 +6,10 @@ from typing import Annotated
 
 import typer
 
-from xinda.cli import evaluate, info, train, translate
+from xinda.cli import check, evaluate, glossary, info, train, translate
+from xinda.cli.options import BAD_INPUT
 from xinda.errors import XindaError
 from xinda.formats.files import describe
-
-BAD_INPUT = 2
 
 app = typer.Typer(
     add_completion=False,
@@ -18,8 +17,9 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     rich_markup_mode=None,
 )
-for command in (translate.translate, train.train, evaluate.evaluate, info.info):
+for command in (translate.translate, check.check, train.train, evaluate.evaluate, info.info):
     app.command()(command)
+app.add_typer(glossary.app, name="glossary")
 
 
 def _print_version(wanted: bool) -> None:

@@ -8,12 +8,13 @@ from typing import Annotated
 from typer import Argument, Option
 
 from xinda.cli import options
-from xinda.cli.progress import LineProgress, translate_lines
+from xinda.cli.progress import SegmentProgress
 from xinda.engine.search import DEFAULT_BEAM
 from xinda.errors import XindaError
 from xinda.formats.files import read_lines
 from xinda.glossary import Glossary
-from xinda.translator import Translator, check_line
+from xinda.text.segments import Segment
+from xinda.translator import Translator, check_line, group_segments
 
 
 def evaluate(
@@ -45,9 +46,12 @@ def evaluate(
         translations = _read_aligned(hypothesis, source, len(sources), encoding)
     else:
         translator = Translator(model, glossary=glossary, beam=beam, threads=threads)
-        with LineProgress(len(sources)) as progress:
-            groups = translate_lines(translator, [sources], progress)
-            translations = [translation.text for group in groups for translation in group]
+        translations = []
+        with SegmentProgress(prints=False) as progress:
+            progress.begin(source.name, len(sources))
+            for group in group_segments(map(Segment, sources)):
+                translations += (result.text for result in translator.translate_segments(group))
+                progress.advance(len(group))
 
     scores = score(sources, translations, references, glossary)
     if as_json:

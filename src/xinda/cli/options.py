@@ -1,4 +1,4 @@
-"""Options that several commands share."""
+"""Options and exit statuses that several commands share."""
 
 from pathlib import Path
 from typing import Annotated
@@ -6,7 +6,10 @@ from typing import Annotated
 from typer import Option
 
 from xinda.engine.search import MAX_BEAM
+from xinda.text.scripts import Script
 from xinda.translator import MAX_THREADS
+
+CHECK_FAILED, BAD_INPUT = 1, 2
 
 Glossaries = Annotated[
     list[Path] | None,
@@ -14,7 +17,7 @@ Glossaries = Annotated[
         "-g",
         "--glossary",
         metavar="FILE",
-        help="A TSV or CSV glossary. Of several, the later wins.",
+        help="A TSV, CSV, XLSX, TBX or JSON glossary. Of several, the later wins.",
     ),
 ]
 Model = Annotated[
@@ -32,4 +35,9 @@ Encoding = Annotated[
     str | None,
     Option(metavar="NAME", help="The input files' encoding, such as gb18030.  [default: detected]"),
 ]
+Report = Annotated[
+    Path | None,
+    Option(metavar="FILE", help="Write each segment's terms and problems, as .html or .jsonl."),
+]
+To = Annotated[Script, Option(help="The script and region of the Chinese.")]
 Json = Annotated[bool, Option("--json", help="Print JSON.")]

@@ -2,11 +2,7 @@
 
 import sys
 import time
-from collections.abc import Iterable, Iterator
 from typing import TYPE_CHECKING, Self
-
-from xinda.quality.results import Translation
-from xinda.translator import Translator, group_lines
 
 if TYPE_CHECKING:
     from rich.progress import Progress
@@ -14,15 +10,13 @@ if TYPE_CHECKING:
 _SECONDS_BEFORE_SHOWING = 1.0
 
 
-class LineProgress:
-    def __init__(self, total: int | None, *, prints: bool = False) -> None:
+class SegmentProgress:
+    def __init__(self, *, prints: bool) -> None:
         """A command that `prints` its lines to the terminal shows its progress by them."""
-        is_interactive = total is None and sys.stdin.isatty()
-        self._is_wanted = sys.stderr.isatty() and not (
-            (prints and sys.stdout.isatty()) or is_interactive
-        )
-        self._total, self._done, self._began = total, 0, time.monotonic()
+        self._is_wanted = sys.stderr.isatty() and not (prints and sys.stdout.isatty())
+        self._began = time.monotonic()
         self._bar: Progress | None = None
+        self.begin("", None)
 
     def __enter__(self) -> Self:
         return self
@@ -31,33 +25,31 @@ class LineProgress:
         if self._bar:
             self._bar.stop()
 
-    def advance(self, lines: int) -> None:
-        self._done += lines
+    def begin(self, title: str, total: int | None) -> None:
+        self._title, self._total, self._done = title, total, 0
+
+    def advance(self, segments: int) -> None:
+        self._done += segments
         if self._is_wanted and time.monotonic() - self._began > _SECONDS_BEFORE_SHOWING:
-            self._bar = self._bar or self._start_bar()
-            self._bar.update(self._bar.task_ids[0], completed=self._done)
-
-    def _start_bar(self) -> "Progress":
-        from rich.console import Console
-        from rich.progress import MofNCompleteColumn, Progress
-
-        bar = Progress(
-            *Progress.get_default_columns(),
-            MofNCompleteColumn(),
-            console=Console(stderr=True),
-            transient=True,
-            redirect_stdout=False,
-        )
-        bar.add_task("Translating", total=self._total, completed=self._done)
-        bar.start()
-        return bar
+            bar = self._bar = self._bar or _start_bar()
+            bar.update(
+                bar.task_ids[0], description=self._title, total=self._total, completed=self._done
+            )
 
 
-def translate_lines(
-    translator: Translator, chunks: Iterable[list[str]], progress: LineProgress
-) -> Iterator[list[Translation]]:
-    """Translate each chunk as it arrives, a group of lines at a time."""
-    for chunk in chunks:
-        for lines in group_lines(chunk):
-            yield translator.translate(lines)
-            progress.advance(len(lines))
+def _start_bar() -> "Progress":
+    from rich import progress
+    from rich.console import Console
+
+    bar = progress.Progress(
+        progress.TextColumn("{task.description}", markup=False),
+        progress.BarColumn(),
+        progress.MofNCompleteColumn(),
+        progress.TimeRemainingColumn(),
+        console=Console(stderr=True, markup=False),
+        transient=True,
+        redirect_stdout=False,
+    )
+    bar.add_task("", total=None)
+    bar.start()
+    return bar

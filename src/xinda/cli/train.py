@@ -12,7 +12,7 @@ from xinda.errors import XindaError
 from xinda.glossary import Glossary
 from xinda.translator import count_cores
 
-_EXTRA = ("torch", "onnx", "onnxscript", "pydantic", "rjieba", "filelock")
+_EXTRA = ("torch", "onnx", "onnxscript", "pydantic", "filelock")
 
 
 def train(

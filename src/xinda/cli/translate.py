@@ -1,145 +1,157 @@
 """`xinda translate`"""
 
+import shutil
 import sys
-from collections.abc import Iterable, Iterator
-from contextlib import ExitStack
+from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Annotated, TextIO
+from typing import Annotated
 
 from typer import Argument, Exit, Option
 
 from xinda.cli import options
-from xinda.cli.progress import LineProgress, translate_lines
+from xinda.cli.planning import STANDARD_STREAM, Task, plan
+from xinda.cli.progress import SegmentProgress
+from xinda.cli.review import Review, reviewing, warn
+from xinda.documents import check_segments, save, translate_parts
 from xinda.engine.folder import FILES, MANIFEST
 from xinda.engine.search import DEFAULT_BEAM
 from xinda.errors import XindaError
-from xinda.formats.files import decode_chunks, read_chunks, refuse_overwriting, write_text
+from xinda.formats.documents import Document
+from xinda.formats.files import decode_blocks, describe, refuse_overwriting, write_whole
+from xinda.formats.opening import is_plain_text, open_document, open_text
 from xinda.glossary import Glossary
-from xinda.quality.report import report_row
+from xinda.memory import Memory
 from xinda.quality.results import Translation
-from xinda.text.scripts import Script
-from xinda.translator import Translator, check_line
+from xinda.text.segments import Segment
+from xinda.translator import Translator
 
-CHECK_FAILED = 1
-
-_STANDARD_STREAM = Path("-")
 _WARNINGS_SHOWN = 10
 
 
 def translate(
     files: Annotated[
         list[Path] | None,
-        Argument(metavar="[FILE]...", help="Text files.  [default: standard input]"),
+        Argument(metavar="[FILE]...", help="Documents or folders.  [default: standard input]"),
     ] = None,
     output: Annotated[
         Path | None,
         Option("-o", "--output", metavar="OUT", help="A file to write, or a folder for several."),
     ] = None,
     glossaries: options.Glossaries = None,
+    memories: Annotated[
+        list[Path] | None,
+        Option("--memory", metavar="FILE", help="A TMX or pair file whose translations to reuse."),
+    ] = None,
     model: options.Model = None,
-    to: Annotated[Script, Option(help="The script and region.")] = "zh-Hans",
+    to: options.To = "zh-Hans",
     beam: options.Beam = DEFAULT_BEAM,
     threads: options.Threads = None,
-    report: Annotated[
-        Path | None, Option(metavar="FILE.jsonl", help="Write each line's terms and problems.")
-    ] = None,
+    report: options.Report = None,
     strict: Annotated[bool, Option("--strict", help="Exit with 1 if a check fails.")] = False,
     encoding: options.Encoding = None,
 ) -> None:
-    """Translate text, line by line."""
-    if report and report.suffix.lower() in (".html", ".htm"):
-        raise XindaError(f"cannot write {report}: reports are JSONL; name it FILE.jsonl")
-    inputs = files or [_STANDARD_STREAM]
-    outputs = _plan_outputs(inputs, output)
+    """Translate text, Markdown, HTML, Word, subtitle and localisation files."""
+    tasks = plan(files or [STANDARD_STREAM], output)
+    # Standard input may be redirected from a file, which must not be overwritten either.
+    sources = [Path("/dev/stdin") if path == STANDARD_STREAM else path for path, *_ in tasks]
     model_files = [model / name for name in (MANIFEST, *FILES)] if model else []
     refuse_overwriting(
-        [*map(_as_file, inputs), *(glossaries or ()), *model_files],
-        filter(None, [*outputs, report]),
+        [*sources, *(glossaries or ()), *(memories or ()), *model_files],
+        filter(None, [*(task.output for task in tasks), report]),
     )
-    glossary = Glossary(glossaries or (), encoding=encoding)
-    # A fault in the last file should not wait for the first to be translated.
-    counts = [_count_lines(path, encoding) for path in inputs]
-    translator = Translator(model, glossary=glossary, to=to, beam=beam, threads=threads)
-
-    with ExitStack() as stack:
-        rows = stack.enter_context(write_text(report)) if report else None
-        total = None if None in counts else sum(filter(None, counts))
-        progress = stack.enter_context(LineProgress(total, prints=None in outputs))
-        writer = _Writer(translator, progress, rows)
-        for path, destination in zip(inputs, outputs, strict=True):
-            with ExitStack() as one_file:
-                out = one_file.enter_context(write_text(destination)) if destination else sys.stdout
-                writer.write(_name(path), _read(path, encoding), out)
-    if writer.failures > _WARNINGS_SHOWN:
-        where = f"{report} lists them" if report else "--report FILE.jsonl would list them"
-        print(f"xinda: {writer.failures:,} checks failed in all; {where}", file=sys.stderr)
-    if strict and writer.failures:
-        raise Exit(CHECK_FAILED)
+    translator = Translator(
+        model,
+        glossary=Glossary(glossaries or (), encoding=encoding, to=to),
+        memory=Memory(memories or (), encoding=encoding, to=to),
+        to=to,
+        beam=beam,
+        threads=threads,
+    )
+    is_folder = tasks[0].output not in (None, output)
+    if is_folder and output:
+        output.mkdir(parents=True, exist_ok=True)  # first, since the report may go into it
+    with (
+        reviewing(report, translator.model.vocabulary, translator.memory) as review,
+        SegmentProgress(prints=tasks[0].output is None) as progress,
+    ):
+        run = _Run(translator, review, progress, encoding, makes_folders=is_folder)
+        bad_files = sum(not run.attempt(task, is_alone=len(tasks) == 1) for task in tasks)
+    if review.failures > _WARNINGS_SHOWN:
+        where = f"{report} lists them" if report else "--report FILE.html would list them"
+        warn(f"{review.failures:,} checks failed in all; {where}")
+    if bad_files or (strict and review.failures):
+        raise Exit(options.BAD_INPUT if bad_files else options.CHECK_FAILED)
 
 
 @dataclass
-class _Writer:
+class _Run:
     translator: Translator
-    progress: LineProgress
-    report: TextIO | None
-    failures: int = 0
+    review: Review
+    progress: SegmentProgress
+    encoding: str | None
+    makes_folders: bool
 
-    def write(self, name: str, chunks: Iterable[list[str]], out: TextIO) -> None:
-        number = 0
-        for translations in translate_lines(self.translator, chunks, self.progress):
-            out.writelines(f"{translation.text}\n" for translation in translations)
-            out.flush()
-            for translation in translations:
-                number += 1
-                self._note(translation, f"{name}, line {number}")
+    def attempt(self, task: Task, *, is_alone: bool) -> bool:
+        """One bad file is reported, and does not stop the others."""
+        try:
+            self._carry_out(task)
+        except XindaError as error:
+            if is_alone:
+                raise
+            warn(str(error))
+            return False
+        return True
 
-    def _note(self, translation: Translation, place: str) -> None:
-        if self.report:
-            vocabulary = self.translator.model.vocabulary
-            source = vocabulary.encode_english(translation.source)
-            target = vocabulary.encode_chinese(translation.text)
-            self.report.write(report_row(translation, len(source), len(target)))
-        for problem in translation.problems:
-            self.failures += problem.is_failure
-            if problem.is_failure and self.failures <= _WARNINGS_SHOWN:
-                print(f"xinda: {place}: {problem.kind}: {problem.detail}", file=sys.stderr)
+    def _carry_out(self, task: Task) -> None:
+        name = "standard input" if task.source == STANDARD_STREAM else str(task.source)
+
+        def watch(segment: Segment, result: Translation) -> None:
+            room = max(0, _WARNINGS_SHOWN - self.review.failures)
+            for message in self.review.note(name, segment.line, result)[:room]:
+                warn(message)
+            self.progress.advance(1)
+
+        parts = () if task.is_copied else self._open(task, name)
+        blocks = translate_parts(self.translator, parts, name, watch)
+        if task.output is None:
+            for block in blocks:
+                sys.stdout.buffer.write(block)
+                sys.stdout.buffer.flush()
+            return
+        if self.makes_folders:
+            _make_folder(task.output.parent)
+        if task.is_copied:
+            with write_whole(task.output) as scratch:
+                shutil.copyfile(task.source, scratch)
+        else:
+            save(task.output, blocks)
+
+    def _open(self, task: Task, name: str) -> Iterable[Document]:
+        """Read a file through first, so that a fault at its end does not wait for the model."""
+        path, as_lines = task.source, task.output is None
+        if path == STANDARD_STREAM:
+            # `read1` returns what has arrived, so a typed line is answered at once.
+            blocks = decode_blocks(sys.stdin.buffer.read1, name, self.encoding)  # type: ignore[union-attr]
+            return open_text(blocks, unwrap=False, as_lines=True)
+        parts: Iterable[Document] = open_document(path, self.encoding, as_lines=as_lines)
+        if path.is_fifo() or path.is_char_device():  # which can be read only once
+            return parts
+        parts = parts if is_plain_text(path) else list(parts)
+        total = 0
+        for part in parts:
+            check_segments(part, name)
+            total += len(part.segments)
+        self.progress.begin(name, total)
+        return (
+            parts
+            if isinstance(parts, list)
+            else open_document(path, self.encoding, as_lines=as_lines)
+        )
 
 
-def _plan_outputs(inputs: list[Path], output: Path | None) -> list[Path | None]:
-    if output is None or output == _STANDARD_STREAM:
-        return [None] * len(inputs)
-    if len(inputs) == 1 and (inputs[0] == _STANDARD_STREAM or not output.is_dir()):
-        return [output]
-    if not output.is_dir():
-        raise XindaError(f"with several files, -o must be a folder that exists; {output} is not")
-    return [output / path.name for path in inputs]
-
-
-def _as_file(path: Path) -> Path:
-    """Standard input may be redirected from a file, which must not be overwritten either."""
-    return Path("/dev/stdin") if path == _STANDARD_STREAM else path
-
-
-def _name(path: Path) -> str:
-    return "standard input" if path == _STANDARD_STREAM else str(path)
-
-
-def _read(path: Path, encoding: str | None) -> Iterator[list[str]]:
-    if path == _STANDARD_STREAM:
-        # `read1` returns what has arrived, so a typed line is answered at once.
-        chunks = decode_chunks(sys.stdin.buffer.read1, _name(path), encoding)  # type: ignore[union-attr]
-    else:
-        chunks = read_chunks(path, encoding)
-    first = 1
-    for lines in chunks:
-        longest = max(lines, key=len)
-        check_line(longest, f"{_name(path)}, line {first + lines.index(longest)}")
-        first += len(lines)
-        yield lines
-
-
-def _count_lines(path: Path, encoding: str | None) -> int | None:
-    """None for a pipe, which can be read only once."""
-    is_pipe = path == _STANDARD_STREAM or path.is_fifo() or path.is_char_device()
-    return None if is_pipe else sum(map(len, _read(path, encoding)))
+def _make_folder(path: Path) -> None:
+    try:
+        path.mkdir(parents=True, exist_ok=True)
+    except OSError as error:
+        raise XindaError(f"cannot write {path}: {describe(error)}") from error

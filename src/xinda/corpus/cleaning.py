@@ -10,7 +10,7 @@ from xinda.corpus.marking import Pair, mark_pair
 from xinda.text.numbers import missing_values, values_in
 from xinda.text.scripts import to_simplified
 from xinda.text.sentences import find_prose, split_chinese, split_english
-from xinda.text.spans import MASK, MASKS, Kind, Spans
+from xinda.text.spans import MASK, MASKS, Kind, is_well_nested
 from xinda.text.typography import HAN, HAN_CHARACTER, punctuate
 
 TOO_LONG = "too long"
@@ -112,18 +112,9 @@ def _split(pair: Pair) -> list[Pair]:
 def _share_masks(pair: Pair) -> bool:
     return (
         pair.spans.keys() == set(MASK.findall(pair.chinese))
-        and _is_nested(pair.english, pair.spans)
-        and _is_nested(pair.chinese, pair.spans)
+        and is_well_nested(pair.english, pair.spans)
+        and is_well_nested(pair.chinese, pair.spans)
     )
-
-
-def _is_nested(masked: str, spans: Spans) -> bool:
-    depth = 0
-    for character in MASK.findall(masked):
-        depth += {Kind.OPENING: 1, Kind.CLOSING: -1}.get(spans[character].kind, 0)
-        if depth < 0:
-            return False
-    return depth == 0
 
 
 def _trim(pair: Pair) -> Pair:

@@ -4,10 +4,9 @@ import re
 from dataclasses import dataclass
 
 from xinda.glossary import Glossary
-from xinda.text.protect import Protector, find_spans
+from xinda.text.protect import chinese_protector, find_spans
 from xinda.text.spans import MASK, Kind, Span, Spans, mask, next_mask, pair_tags
 
-_find_chinese_spans = Protector(english=False).find_spans
 _MAY_BE_TRANSLATED = frozenset({Kind.NAME, Kind.NUMBER, Kind.SYMBOL})
 
 
@@ -26,7 +25,7 @@ def mark_pair(english: str, chinese: str) -> Pair | None:
     Emphasis, links and bullets on one side only are removed, since the words still agree.
     """
     english, spans = mask(english, find_spans(english))
-    found_in_chinese = _find_chinese_spans(chinese)
+    found_in_chinese = chinese_protector().find_spans(chinese)
     chinese, chinese_spans = mask(
         chinese, [span for span in found_in_chinese if not _is_scaled(span, chinese)]
     )
@@ -61,7 +60,7 @@ def mark_pair(english: str, chinese: str) -> Pair | None:
 def mark_terms(pair: Pair, glossary: Glossary) -> Pair:
     """Mask the glossary's terms too, where the Chinese uses their targets."""
     english, chinese, spans = pair.english, pair.chinese, dict(pair.spans)
-    for term, _ in reversed(glossary.find_terms(pair.english, []).terms):
+    for term, *_ in reversed(glossary.find_terms(pair.english, []).terms):
         # From the last to the first, so that repeated terms pair up in order.
         before, target, after = chinese.rpartition(term.target)
         if target:

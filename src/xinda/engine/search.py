@@ -35,6 +35,7 @@ class SearchOptions:
 class Request(NamedTuple):
     ids: list[int]
     rules: Rules
+    banned: frozenset[int] = frozenset()
 
 
 class Hypothesis(NamedTuple):
@@ -57,7 +58,11 @@ class Searcher:
         for row, request in zip(sources, requests, strict=True):
             row[: len(request.ids)] = request.ids
         book = RuleBook([request.rules for request in requests])
-        offered = np.hstack([book.markers, self.shortlist.choose(sources)])
+        words = self.shortlist.choose(sources)
+        for row, request in zip(words, requests, strict=True):
+            if request.banned:
+                row[np.isin(row, list(request.banned))] = markers.PAD
+        offered = np.hstack([book.markers, words])
         decoding = Decoding(self.runtime, sources, offered)
         caps = np.array([[_length_cap(request)] for request in requests])
         return _Beams(self, decoding, book, offered, caps, options).run()

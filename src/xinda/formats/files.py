@@ -18,7 +18,8 @@ from typing import TextIO
 from xinda.errors import XindaError
 
 MAX_FILE_BYTES = 2**30
-MAX_FILE_LINE_CHARACTERS = 10_000_000
+MAX_DOCUMENT_BYTES = 64 * 2**20
+BYTE_ORDER_MARK = "\ufeff"
 
 _CHUNK_BYTES = 2**20
 _ENCODINGS = ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "gb18030", "big5", "cp1252"]
@@ -33,53 +34,60 @@ _LINE_END = re.compile("\r?\n")
 def read_lines(
     path: Path, encoding: str | None = None, limit: int = MAX_FILE_BYTES
 ) -> Iterator[str]:
-    """The lines of a text file, compressed or not, without their endings."""
-    for lines in read_chunks(path, encoding, limit):
-        yield from lines
+    """The lines of a text file, compressed or not. Only `\\n` and `\\r\\n` end a line."""
+    for number, block in enumerate(read_blocks(path, encoding, limit)):
+        lines = _LINE_END.split(block if number else block.removeprefix(BYTE_ORDER_MARK))
+        yield from lines if lines[-1] else lines[:-1]
 
 
-def read_chunks(
+def read_text(path: Path, encoding: str | None = None, limit: int = MAX_DOCUMENT_BYTES) -> str:
+    return "".join(read_blocks(path, encoding, limit))
+
+
+def read_blocks(
     path: Path, encoding: str | None = None, limit: int = MAX_FILE_BYTES
-) -> Iterator[list[str]]:
-    """The lines of a text file, about a megabyte at a time."""
+) -> Iterator[str]:
     decompress = _DECOMPRESSORS.get(path.suffix.lower())
+    with reading(path, limit), decompress(path) if decompress else path.open("rb") as file:
+        yield from decode_blocks(file.read, str(path), encoding, limit)
+
+
+@contextmanager
+def reading(path: Path, limit: int) -> Iterator[None]:
+    """Refuse a file past its limit, and name it in any error that reading it raises."""
     try:
         if path.stat().st_size > limit:
-            raise _too_large(str(path), limit)
-        with decompress(path) if decompress else path.open("rb") as file:
-            yield from decode_chunks(file.read, str(path), encoding, limit)
+            raise too_large(str(path), limit)
+        yield
     except (OSError, EOFError, lzma.LZMAError, zlib.error) as error:
         raise XindaError(f"cannot read {path}: {describe(error)}") from error
 
 
-def decode_chunks(
+def decode_blocks(
     read: Callable[[int], bytes], name: str, encoding: str | None = None, limit: int | None = None
-) -> Iterator[list[str]]:
-    """Yield the lines that each call of `read` completes. Only `\\n` and `\\r\\n` end a line."""
+) -> Iterator[str]:
+    """Yield the whole lines that each call of `read` completes, with their endings.
+
+    UTF-8 keeps its byte order mark, so that a file can be written back as it was.
+    """
     data = read(_CHUNK_BYTES)
     decoder = _choose_decoder(data, name, encoding)
     unfinished, number, size = "", 1, 0
     while True:
         size += len(data)
         if limit and size > limit:
-            raise _too_large(name, limit)
+            raise too_large(name, limit)
         try:
-            *lines, unfinished = _LINE_END.split(unfinished + decoder.decode(data, not data))
+            text = unfinished + decoder.decode(data, not data)
         except UnicodeError as error:
             number += data[: getattr(error, "start", 0)].count(b"\n")
             raise XindaError(f"{name}, line {number}: {_UNDECODABLE}") from error
-        if number == 1 and (lines or not data):
-            lines, unfinished = _without_byte_order_mark(lines, unfinished)
-        if not data and unfinished:
-            lines.append(unfinished)
-        if lines:
-            yield lines
-        number += len(lines)
-        if len(unfinished) > MAX_FILE_LINE_CHARACTERS:
-            raise XindaError(
-                f"{name}, line {number}: longer than {MAX_FILE_LINE_CHARACTERS:,} characters; "
-                "is this a text file?"
-            )
+        end = text.rfind("\n") + 1 if data else len(text)
+        if end:
+            yield text[:end]
+        unfinished, number = text[end:], number + text.count("\n")
+        if len(unfinished) > MAX_DOCUMENT_BYTES:
+            raise XindaError(f"{name}, line {number}: it has no end; is this a text file?")
         if not data:
             return
         data = read(_CHUNK_BYTES)
@@ -100,18 +108,12 @@ def _choose_decoder(data: bytes, name: str, encoding: str | None) -> codecs.Incr
         raise XindaError(f"{name}: {_UNDECODABLE}")
     try:
         b"\0\0\0\0".decode(encoding)  # refuses codecs such as base64, which are not for text
-        return codecs.getincrementaldecoder(encoding)()
+        return codecs.getincrementaldecoder(codecs.lookup(encoding).name.removesuffix("-sig"))()
     except LookupError as error:
         raise XindaError(f"unknown encoding {encoding!r}; try utf-8, gb18030 or big5") from error
 
 
-def _without_byte_order_mark(lines: list[str], rest: str) -> tuple[list[str], str]:
-    first, *others = [*lines, rest]
-    *lines, rest = [first.removeprefix("\ufeff"), *others]
-    return lines, rest
-
-
-def _too_large(name: str, limit: int) -> XindaError:
+def too_large(name: str, limit: int) -> XindaError:
     return XindaError(f"{name} is larger than the limit of {limit // 2**20:,} MB; split it")
 
 

@@ -1,89 +1,120 @@
-"""Glossary files: a source and a target on each row of a TSV or CSV file."""
+"""Glossary files of every format, as records."""
 
-import csv
-import re
-from collections.abc import Iterator
+import json
+from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 
 from xinda.errors import XindaError
-from xinda.formats.files import read_lines
-from xinda.text.typography import HAN_CHARACTER
+from xinda.formats.columns import Record, read_columns, role_of
+from xinda.formats.documents import SourceText
+from xinda.formats.files import read_text, write_bytes
+from xinda.formats.json_messages import parse_json
+from xinda.formats.tables import write_table
+from xinda.text.scripts import Script
 
-MAX_GLOSSARY_BYTES = 64 * 2**20
+WRITTEN_SUFFIXES = (".tsv", ".csv", ".xlsx", ".tbx", ".json", ".txt", ".dic")
 
-_SOURCE_HEADER = re.compile(
-    r"(?i)(?:source|src|english|en(?:[-_]\w+)?|term|original)(?:[ _](?:term|text))?"
-    r"|(?:英文|英语|英語)(?:术语|術語|原文)?|原文|术语|術語|源语言|源語言"
-)
-_TARGET_HEADER = re.compile(
-    r"(?i)(?:target|tgt|(?:simplified |traditional )?chinese|zh(?:[-_]\w+)*|cn|translation)"
-    r"(?:[ _](?:term|text))?"
-    r"|(?:简体|繁體)?中文(?:术语|術語|译文|譯文|翻译|翻譯)?|汉语|漢語|译文|譯文|翻译|翻譯|目标语言"
-)
-_SEPARATOR_HINT = re.compile(r'"?sep=(.)"?', re.IGNORECASE)  # Excel reads this first line
-
-Row = tuple[int, list[str]]
+_HEADINGS = ("source", "target", "status", "case_sensitive", "except")
 
 
-def read_glossary_rows(path: Path, encoding: str | None = None) -> Iterator[tuple[int, str, str]]:
-    """The line number, source and target of each entry. A missing target is empty."""
-    rows = _read_rows(path, encoding)
-    if header := _find_header(rows):
-        index, source_column = header
-        rows = rows[index + 1 :]
-    else:
-        in_first, in_second = (
-            sum(bool(HAN_CHARACTER.search(cells[column])) for _, cells in rows) for column in (0, 1)
-        )
-        source_column = int(in_first > in_second and any(cells[1] for _, cells in rows))
-    for number, cells in rows:
-        if any(cells[2:]):
-            raise XindaError(
-                f"{path}, line {number}: more than two columns; keep the source and the target, "
-                "and put a cell that holds the separator in double quotes"
+def is_literal(path: Path) -> bool:
+    """Programs write JSON, so its text holds no notes or alternatives."""
+    return path.suffix.lower() == ".json"
+
+
+def read_records(path: Path, encoding: str | None, script: Script) -> Iterator[Record]:
+    match path.suffix.lower():
+        case ".tbx" | ".xml":
+            from xinda.formats.tbx import read_tbx
+
+            return read_tbx(path, script)
+        case ".json":
+            return _read_json(SourceText(read_text(path, encoding), str(path)))
+        case ".xls" | ".ods" | ".docx" | ".sdltb":
+            raise XindaError(f"cannot read {path} as a glossary; save it as .xlsx, .csv or .tbx")
+    return read_columns(path, encoding, script)
+
+
+class _Members(list[tuple[str, object]]):
+    """An object's members, with any repeated keys."""
+
+
+def _read_json(source: SourceText) -> Iterator[Record]:
+    """An object of targets by source, or a list of pairs or of objects with named fields."""
+    entries = parse_json(source, object_pairs_hook=_Members)
+    if isinstance(entries, _Members) and len(entries) == 1 and _is_list_of_entries(entries[0][1]):
+        entries = entries[0][1]  # as in {"terms": [...]}
+    if not isinstance(entries, list):
+        raise source.error(0, 'expected an object, as in {"token": "词元"}')
+    position = 0
+    for entry in entries:
+        fields = _name_fields(entry)
+        term, targets = fields.pop("source", None), fields.pop("target", None) or ""
+        targets = targets if isinstance(targets, list) else [targets]
+        if isinstance(term, str):
+            position = max(position, source.text.find(json.dumps(term), position))
+        if not all(isinstance(text, str) for text in (term, *targets)):
+            raise source.error(
+                position, f"expected a source and a target as text, not {str(entry)[:60]}"
             )
-        yield number, cells[source_column], cells[1 - source_column]
+        notes = {name: _as_cell(fields.get(name)) for name in Record._fields[3:]}
+        yield from (
+            Record(source.line_at(position), str(term), target, **notes) for target in targets
+        )
 
 
-def _read_rows(path: Path, encoding: str | None) -> list[Row]:
-    """The rows that are neither blank nor comments, with at least two cells each."""
-    lines = [
-        # Excel for Mac ends its rows with a bare carriage return.
-        "" if row.startswith("# ") else f"{row}\n"
-        for line in read_lines(path, encoding, MAX_GLOSSARY_BYTES)
-        for row in line.rstrip("\r").split("\r")
-    ]
-    separator = _find_separator(lines, path)
-    reader = csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=True)
-    try:
-        rows = [(reader.line_num, [*map(str.strip, cells), "", ""]) for cells in reader]
-    except csv.Error as error:
-        if separator != "\t":
-            raise XindaError(
-                f"{path}, line {reader.line_num}: {error}; check its double quotes"
-            ) from error
-        # Quotes in a typed TSV file are just text.
-        rows = [(n, [*map(str.strip, line.split("\t")), "", ""]) for n, line in enumerate(lines, 1)]
-    return [(number, cells) for number, cells in rows if any(cells)]
+def _is_list_of_entries(value: object) -> bool:
+    return isinstance(value, list) and bool(value) and not isinstance(value[0], str)
 
 
-def _find_separator(lines: list[str], path: Path) -> str:
-    if lines and (hint := _SEPARATOR_HINT.fullmatch(lines[0].strip())):
-        lines[0] = ""
-        return hint[1]
-    counts = {mark: sum(mark in line for line in lines) for mark in "\t,;"}
-    if counts["\t"] or path.suffix.lower() == ".tsv":
-        return "\t"
-    return max(",;", key=counts.__getitem__)
+def _name_fields(entry: object) -> dict[str, object]:
+    if isinstance(entry, _Members):
+        roles = {"english": "source", "chinese": "target"}
+        return {roles.get(role, role): value for key, value in entry if (role := role_of(key))}
+    if isinstance(entry, list | tuple) and len(entry) == 2:
+        source, target = entry
+        return {"source": source} | (
+            _name_fields(target) if isinstance(target, _Members) else {"target": target}
+        )
+    return {}
 
 
-def _find_header(rows: list[Row]) -> tuple[int, int] | None:
-    """The index of the header row, which may stand under a title, and its source column."""
-    for index, (_, cells) in enumerate(rows[:5]):
-        for source_column in (0, 1):
-            source, target = cells[source_column], cells[1 - source_column]
-            if _SOURCE_HEADER.fullmatch(source) and _TARGET_HEADER.fullmatch(target):
-                return index, source_column
-        if cells[0] and cells[1]:
-            break
-    return None
+def _as_cell(value: object) -> str:
+    return (
+        ""
+        if value is None
+        else "; ".join(map(str, value))
+        if isinstance(value, list)
+        else str(value)
+    )
+
+
+def as_rows(records: Sequence[Record]) -> list[Sequence[str]]:
+    """A header and rows, without the columns at the end that no record uses."""
+    width = max((n for record in records for n in (3, 4, 5) if record[n]), default=2)
+    return [_HEADINGS[:width], *(record[1 : width + 1] for record in records)]  # type: ignore[list-item]
+
+
+def write_records(path: Path, records: Sequence[Record]) -> None:
+    match path.suffix.lower():
+        case ".tbx":
+            from xinda.formats.tbx import format_tbx
+
+            write_bytes(path, format_tbx(records))
+        case ".json":
+            rows = [
+                {
+                    name: cell
+                    for name, cell in zip(_HEADINGS, record[1:], strict=False)
+                    if cell or name == "target"
+                }
+                for record in records
+            ]
+            write_bytes(path, f"{json.dumps(rows, ensure_ascii=False, indent=2)}\n".encode())
+        case _:
+            write_table(path, as_rows(records))
+
+
+def check_writable(path: Path, suffixes: Iterable[str] = WRITTEN_SUFFIXES) -> None:
+    if path.suffix.lower() not in suffixes:
+        raise XindaError(f"cannot write {path}; end its name with one of {', '.join(suffixes)}")

@@ -1,29 +1,60 @@
-"""Pair files: `english<TAB>chinese` on each line."""
+"""Bilingual files: pair files of `english<TAB>chinese`, spreadsheets, TMX, PO and XLIFF."""
 
 from collections.abc import Iterator
 from itertools import chain, islice
 from pathlib import Path
 
 from xinda.errors import XindaError
-from xinda.formats.files import read_lines
+from xinda.formats.columns import read_columns
+from xinda.formats.documents import SourceText, Unit
+from xinda.formats.files import read_lines, read_text
+from xinda.text.scripts import Script
 from xinda.text.typography import HAN_CHARACTER
 
 MAX_CORPUS_FILE_BYTES = 16 * 2**30
+BILINGUAL_SUFFIXES = frozenset(".tmx .po .pot .xlf .xliff .csv .xlsx".split())
 _SAMPLE_LINES = 1000
 
 
 def read_pairs(path: Path, encoding: str | None = None) -> Iterator[tuple[str, str]]:
-    """The English and Chinese of each line that is not blank, in whichever order they stand.
+    return (unit[1:] for unit in read_units(path, encoding))
 
-    Further columns, such as credits, are ignored. A line with one column has empty Chinese.
-    """
-    lines = read_lines(path, encoding, MAX_CORPUS_FILE_BYTES)
-    rows = ([*line.split("\t", 2), ""][:2] for line in lines if line.strip())
+
+def read_units(
+    path: Path, encoding: str | None = None, script: Script = "zh-Hans", *, drafts: bool = False
+) -> Iterator[Unit]:
+    """`script` chooses among kinds of Chinese. `drafts` are translations marked for review."""
+    match path.suffix.lower():
+        case ".tmx":
+            from xinda.formats.tmx import read_tmx
+
+            return read_tmx(path, script)
+        case ".po" | ".pot":
+            from xinda.formats.po import Catalogue
+
+            return Catalogue(SourceText(read_text(path, encoding), str(path))).units(
+                reviewed_only=not drafts
+            )
+        case ".xlf" | ".xliff":
+            from xinda.formats.xliff import Xliff
+
+            return Xliff(path).units(reviewed_only=not drafts)
+        case ".csv" | ".xlsx":
+            return (
+                Unit(row.line, row.source, row.target)
+                for row in read_columns(path, encoding, script)
+            )
+    return _read_pair_file(path, encoding)
+
+
+def _read_pair_file(path: Path, encoding: str | None) -> Iterator[Unit]:
+    """The sides may stand in either order. Further columns, such as credits, are ignored."""
+    lines = enumerate(read_lines(path, encoding, MAX_CORPUS_FILE_BYTES), 1)
+    rows = (Unit(number, *[*line.split("\t", 2), ""][:2]) for number, line in lines if line.strip())
     sample = list(islice(rows, _SAMPLE_LINES))
-    if sample and not any(second for _, second in sample):
+    if sample and not any(row.target for row in sample):
         raise XindaError(f"{path}, line 1: no tab; each line must be english<TAB>chinese")
-    in_first, in_second = (
-        sum(bool(HAN_CHARACTER.search(row[column])) for row in sample) for column in (0, 1)
-    )
-    for first, second in chain(sample, rows):
-        yield (second, first) if in_first > in_second else (first, second)
+    in_first = sum(bool(HAN_CHARACTER.search(row.source)) for row in sample)
+    in_second = sum(bool(HAN_CHARACTER.search(row.target)) for row in sample)
+    for row in chain(sample, rows):
+        yield Unit(row.line, row.target, row.source) if in_first > in_second else row

@@ -1,14 +1,14 @@
-"""The forms in which an entry may stand in a text, and the case that it asks for."""
+"""How an entry is compared with a text: folded, and in the case that it asks for."""
 
 import re
 from enum import IntEnum
 
-from xinda.text.english import FUNCTION_WORDS, plurals
+from xinda.glossary.entries import Entry
+from xinda.text.english import FUNCTION_WORDS
 
 _FOLDS = str.maketrans("-‐‑–\xa0\t\u202f’İ", "       'i")
 _SURROGATE = re.compile("[\ud800-\udfff]")  # a Python string may hold one, and UTF-8 may not
-_LAST_WORD = re.compile(r"[^\W\d_]+$")
-_HEAD_BEFORE_PREPOSITION = re.compile(r"([a-z]+)(?= (?:of|in|for|to) )")
+_CAPITAL = re.compile("[A-ZÀ-Þ]")
 _MOSTLY = 0.9
 _FEWEST_TO_JUDGE = 10  # a short list of names is all capitalised too
 
@@ -29,24 +29,15 @@ def fold(text: str) -> str:
     return _SURROGATE.sub("?", text.translate(_FOLDS)).lower()
 
 
-def plural_forms(source: str) -> list[str]:
-    """The folded plurals of a term: `load balancers`, `points of sale`."""
-    folded = fold(source)
-    nouns = filter(None, [_LAST_WORD.search(folded), _HEAD_BEFORE_PREPOSITION.match(folded)])
-    return [
-        folded[: noun.start()] + plural + folded[noun.end() :]
-        for noun in nouns
-        # An acronym takes a plain s whatever it ends in: GPUs, OSs, not just OSes.
-        for plural in [*plurals(noun[0]), *([noun[0] + "s"] if source[-2:].isupper() else [])]
-    ]
-
-
 def capitals_say_nothing(sources: list[str]) -> bool:
     capitalised = sum(source[0].isupper() for source in sources)
     return len(sources) >= _FEWEST_TO_JUDGE and capitalised >= _MOSTLY * len(sources)
 
 
-def case_of(source: str, capitals_are_habit: bool) -> Case:
+def case_of(entry: Entry, capitals_are_habit: bool) -> Case:
+    if entry.case_sensitive is not None:
+        return Case.EXACT if entry.case_sensitive else Case.ANY
+    source = entry.source
     if source == source.lower() or " " in fold(source).strip():
         return Case.ANY
     if len(source) == 1 or source != source.capitalize():
@@ -58,8 +49,8 @@ def has_case(text: str, source: str, case: Case) -> bool:
     """Whether `text`, which folds to a form of `source`, is written as the entry demands."""
     if case is Case.EXACT:
         # The ending of a plural is in lower case: APIs, but not the acronym APIS.
-        stem = source.removesuffix("y")
-        return text.startswith(stem) and text[len(stem) :] == text[len(stem) :].lower()
+        capitals = [_CAPITAL.findall(each) for each in (text, source)]
+        return capitals[0] == capitals[1] and text[0].isupper() == source[0].isupper()
     if case is Case.ANY_BUT_FUNCTION_WORD and text not in FUNCTION_WORDS:
         return True
     return case is Case.ANY or text[0].isupper()

@@ -7,9 +7,11 @@ from pathlib import Path
 from typing import Self, TypeAlias
 
 from xinda.errors import XindaError
-from xinda.formats.glossaries import read_glossary_rows
+from xinda.formats.glossaries import check_writable, is_literal, write_records
 from xinda.glossary.entries import Entry, make_entry
+from xinda.glossary.files import as_records, merge_rows, read_rows
 from xinda.glossary.matching import Matcher, Matches
+from xinda.text.scripts import Script
 from xinda.text.spans import Span
 
 MAX_ENTRIES = 1_000_000
@@ -25,24 +27,60 @@ class Glossary:
     Give it mappings, file names or other glossaries. Of several, the later wins.
 
         Glossary({"token": "词元", "policy": ["策略", "政策"], "Redwood Sync": ""})
-        Glossary("company.csv", "project.tsv")
+        Glossary("company.xlsx", "project.tsv")
+
+    `to` chooses the column in a file that has both Simplified and Traditional Chinese.
     """
 
-    def __init__(self, *sources: GlossarySource, encoding: str | None = None) -> None:
-        self._layers = [layer for source in sources for layer in _read_layers(source, encoding)]
+    def __init__(
+        self, *sources: GlossarySource, encoding: str | None = None, to: Script = "zh-Hans"
+    ) -> None:
+        self._layers: list[list[Entry]] = []
+        self._add(sources, encoding, to)
         if sum(map(len, self._layers)) > MAX_ENTRIES:
             raise XindaError(f"a glossary may have {MAX_ENTRIES:,} entries; this one has more")
 
+    def _add(self, source: GlossarySource, encoding: str | None, to: Script) -> None:
+        if isinstance(source, Glossary):
+            for layer in source._layers:
+                self._add_layer(layer)
+        elif isinstance(source, str | PathLike):
+            self._add_layer(merge_rows(entry for _, entry in read_rows(Path(source), encoding, to)))
+        elif isinstance(source, Mapping):
+            self._add_layer(
+                merge_rows(make_entry(term, targets) for term, targets in source.items())
+            )
+        elif isinstance(source, Iterable) and not isinstance(source, bytes):
+            for part in source:
+                self._add(part, encoding, to)
+        else:
+            raise XindaError(f"a glossary is a mapping or a file name, not {source!r}")
+
+    def _add_layer(self, entries: list[Entry]) -> None:
+        """An entry that only forbids targets keeps the others that an earlier glossary gave."""
+        earlier = {entry.source: entry for entry in self}
+        self._layers.append(
+            [
+                entry if entry.targets else entry.merged_with(earlier.get(entry.source, entry))
+                for entry in entries
+            ]
+        )
+
     @classmethod
-    def of(cls, source: "GlossarySource | None") -> Self:
+    def of(cls, source: "GlossarySource | None", to: Script = "zh-Hans") -> Self:
         """The glossary itself if it is one, so that its matcher is built only once."""
-        return source if isinstance(source, cls) else cls(() if source is None else source)
+        return source if isinstance(source, cls) else cls(() if source is None else source, to=to)
 
     def __iter__(self) -> Iterator[Entry]:
         return iter({entry.source: entry for layer in self._layers for entry in layer}.values())
 
     def __len__(self) -> int:
         return len({entry.source for layer in self._layers for entry in layer})
+
+    def save(self, path: str | PathLike[str]) -> None:
+        """Write the entries as TSV, CSV, XLSX, TBX or JSON, by the file's suffix."""
+        check_writable(path := Path(path))
+        write_records(path, list(as_records(self, literal=is_literal(path))))
 
     def find_terms(self, line: str, protected: list[Span]) -> Matches:
         """Where the entries match in a line, given the line's `protected` spans."""
@@ -51,28 +89,3 @@ class Glossary:
     @cached_property
     def _matcher(self) -> Matcher:
         return Matcher(self._layers)
-
-
-def _read_layers(source: GlossarySource, encoding: str | None) -> list[list[Entry]]:
-    if isinstance(source, Glossary):
-        return source._layers
-    if isinstance(source, str | PathLike):
-        return [_read_file(Path(source), encoding)]
-    if isinstance(source, Mapping):
-        return [[make_entry(term, targets) for term, targets in source.items()]]
-    if isinstance(source, Iterable) and not isinstance(source, bytes):
-        return [layer for part in source for layer in _read_layers(part, encoding)]
-    raise XindaError(f"a glossary is a mapping or a file name, not {source!r}")
-
-
-def _read_file(path: Path, encoding: str | None) -> list[Entry]:
-    targets: dict[str, tuple[str, ...]] = {}
-    for number, source, target in read_glossary_rows(path, encoding):
-        try:
-            entry = make_entry(source, target)
-        except XindaError as error:
-            raise XindaError(f"{path}, line {number}: {error}") from error
-        targets[entry.source] = tuple(dict.fromkeys(targets.get(entry.source, ()) + entry.targets))
-    if not targets:
-        raise XindaError(f"{path} has no entries; write one on each line, as source<TAB>target")
-    return [Entry(source, found) for source, found in targets.items()]

@@ -2,21 +2,17 @@
 
 import re
 from bisect import bisect_left, bisect_right
-from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from ahocorasick_rs import AhoCorasick, Implementation
-
 from xinda.glossary.entries import Entry
-from xinda.glossary.forms import Case, capitals_say_nothing, case_of, fold, has_case, plural_forms
-from xinda.glossary.stock_phrases import is_in_stock_phrase
+from xinda.glossary.forms import fold
+from xinda.glossary.index import Index
+from xinda.glossary.stock_phrases import is_in_phrase, is_in_stock_phrase
 from xinda.text.english import verb_stems
 from xinda.text.spans import Kind, Span
-from xinda.text.typography import HAN
 
-_WORD_CHARACTER = re.compile(f"[^\\W_{HAN}]|[\u0300-\u036f]")
 _COMPOUND_BEFORE = re.compile(r"(?<=[^\W_][-‐‑])")
 _COMPOUND_AFTER = re.compile(r"[-‐‑][^\W_]")
 _CONTRACTION = re.compile(r"['’]t\b")
@@ -29,6 +25,7 @@ _MAY_BE_COVERED = frozenset({Kind.NAME, Kind.NUMBER, Kind.SYMBOL})
 class Match(NamedTuple):
     span: Span
     targets: tuple[str, ...]  # any of which passes a check
+    entry: Entry
 
 
 @dataclass(frozen=True, slots=True)
@@ -46,33 +43,15 @@ class Matches:
     terms: list[Match] = field(default_factory=list)
     spans: list[Span] = field(default_factory=list)  # the terms and the protected spans left
     near_misses: list[NearMiss] = field(default_factory=list)
-
-
-class _Form(NamedTuple):
-    """One way to spell an entry. Of several entries with one spelling, the least is tried first."""
-
-    is_plural: bool
-    layers_above: int
-    case: Case
-    number: int
-    entry: Entry
+    forbidden: dict[str, str] = field(default_factory=dict)  # each target's source
 
 
 class Matcher:
     def __init__(self, layers: list[list[Entry]]) -> None:
-        forms: dict[str, list[_Form]] = defaultdict(list)
-        for above, entries in enumerate(reversed(layers)):
-            habit = capitals_say_nothing([entry.source for entry in entries])
-            for number, entry in enumerate(entries):
-                case = case_of(entry.source, habit)
-                forms[fold(entry.source)].append(_Form(False, above, case, number, entry))
-                for plural in plural_forms(entry.source):
-                    forms[plural].append(_Form(True, above, case, number, entry))
-        self._forms = {spelling: sorted(found) for spelling, found in forms.items()}
-        self._automaton = AhoCorasick(self._forms, implementation=Implementation.ContiguousNFA)
+        self._index = Index(layers)
 
     def find(self, line: str, protected: list[Span]) -> Matches:
-        if not self._forms:
+        if not self._index:
             return Matches(spans=protected)
         text = _Text(line, protected)
         matches = Matches()
@@ -80,12 +59,15 @@ class Matcher:
         for start, end, entry in self._candidates(text):
             if start < position:
                 continue
+            written = line[start:end]
             if reason := text.near_miss_reason(start, end, entry):
-                matches.near_misses.append(NearMiss(start, line[start:end], entry, reason))
-            else:
-                written = line[start:end]
-                targets = tuple(target or written for target in entry.targets)
-                matches.terms.append(Match(Span(start, written, targets[0], Kind.TERM), targets))
+                matches.near_misses.append(NearMiss(start, written, entry, reason))
+                continue
+            matches.forbidden |= dict.fromkeys(entry.forbidden, written)
+            if targets := tuple(target or written for target in entry.targets):
+                matches.terms.append(
+                    Match(Span(start, written, targets[0], Kind.TERM), targets, entry)
+                )
                 position = end
         terms = [match.span for match in matches.terms]
         covered = {span.start for term in terms for span in text.spans_in(term.start, term.end)}
@@ -94,38 +76,43 @@ class Matcher:
         matches.near_misses += self._verb_forms(text)
         if matches.near_misses:
             matched = _Text(line, terms)
-            matches.near_misses = [
+            misses = [
                 miss
                 for miss in matches.near_misses
                 if not matched.spans_in(miss.start, miss.start + 1)
             ]
+            matches.forbidden |= {
+                word: miss.text for miss in misses for word in miss.entry.forbidden
+            }
+            matches.near_misses = [miss for miss in misses if miss.entry.targets]
         return matches
 
     def _candidates(self, text: "_Text") -> Iterator[tuple[int, int, Entry]]:
         """Every entry that stands as whole words in the prose, leftmost and longest first."""
-        found = self._automaton.find_matches_as_indexes(text.folded, overlapping=True)
-        for _, first, last in sorted(found, key=lambda match: (match[1], -match[2])):
+        for first, last, spellings in self._index.find(text.folded):
             start, end = text.range_in_line(first, last)
-            if text.is_whole_words(start, end) and not is_in_stock_phrase(text.folded, first, last):
-                forms = self._forms[text.folded[first:last]]
-                entry = _choose(forms, text.line[start:end])
-                if entry and text.is_prose(start, end):
+            entry = self._index.choose(spellings, text.line[start:end])
+            if entry and not _is_excepted(text.folded, first, last, entry):
+                start, end = text.with_hyphens(start, end, entry.source)
+                if text.is_prose(start, end):
                     yield start, end, entry
 
     def _verb_forms(self, text: "_Text") -> Iterator[NearMiss]:
         for found in _VERB_FORM.finditer(text.folded):
-            for stem in self._forms.keys() & verb_stems(found[0]):
+            if entry := next(
+                filter(None, map(self._index.common_word, verb_stems(found[0]))), None
+            ):
                 start, end = text.range_in_line(*found.span())
-                form = self._forms[stem][0]
-                if form.case >= Case.ANY_BUT_FUNCTION_WORD and not text.spans_in(start, end):
-                    yield NearMiss(start, text.line[start:end], form.entry, "a verb form")
+                if not text.spans_in(start, end) and not _is_excepted(
+                    text.folded, *found.span(), entry
+                ):
+                    yield NearMiss(start, text.line[start:end], entry, "a verb form")
 
 
-def _choose(forms: list[_Form], written: str) -> Entry | None:
-    fitting = [form for form in forms if has_case(written, form.entry.source, form.case)]
-    # Between "Pod Network" and "pod network", the entry that is spelt like the text wins.
-    best = min(fitting, key=lambda form: (form[:2], form.entry.source != written), default=None)
-    return best.entry if best else None
+def _is_excepted(folded: str, start: int, end: int, entry: Entry) -> bool:
+    return is_in_stock_phrase(folded, start, end) or any(
+        is_in_phrase(folded, start, end, fold(phrase)) for phrase in entry.exceptions
+    )
 
 
 class _Text:
@@ -160,29 +147,24 @@ class _Text:
     def spans_in(self, start: int, end: int) -> list[Span]:
         return self._protected[bisect_right(self._ends, start) : bisect_left(self._starts, end)]
 
-    def is_whole_words(self, start: int, end: int) -> bool:
-        return not (
-            self._splits_word(start) or self._splits_word(end) or _CONTRACTION.match(self.line, end)
-        )
-
-    def _splits_word(self, place: int) -> bool:
-        line = self.line
-        if not (
-            place and _WORD_CHARACTER.match(line, place - 1) and _WORD_CHARACTER.match(line, place)
-        ):
-            return False
-        # A placeholder or an escape may touch a word, as in "\nToken".
-        return place not in self._ends and place not in self._starts
+    def with_hyphens(self, start: int, end: int, source: str) -> tuple[int, int]:
+        """Folding drops the hyphens of an entry such as `--force`. Without them it is no match."""
+        hyphens = len(source) - len(source.lstrip("-"))
+        return (start - hyphens, end) if self.line.endswith("-" * hyphens, 0, start) else (end, end)
 
     def is_prose(self, start: int, end: int) -> bool:
         """Whether the range touches no protected span but tags, and names that it covers whole."""
-        return all(
-            span.kind in _TAGS or self._may_cover(span, start, end)
-            for span in self.spans_in(start, end)
+        return (
+            start < end
+            and not _CONTRACTION.match(self.line, end)
+            and all(
+                span.kind in _TAGS or self._may_cover(span, start, end)
+                for span in self.spans_in(start, end)
+            )
         )
 
     def _may_cover(self, span: Span, start: int, end: int) -> bool:
-        is_address = span.kind is Kind.CODE and span.source[0].isalnum()
+        is_address = span.kind is Kind.CODE and span.source[0].isalnum() and not span.is_markup
         return (
             (is_address or span.kind in _MAY_BE_COVERED) and start <= span.start and span.end <= end
         )

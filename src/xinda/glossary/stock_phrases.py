@@ -43,3 +43,9 @@ def is_in_stock_phrase(folded: str, start: int, end: int) -> bool:
         and not folded[end + len(after) : end + len(after) + 1].isalnum()
         for before, after in _SURROUNDINGS.get(folded[start:end], ())
     )
+
+
+def is_in_phrase(folded: str, start: int, end: int, phrase: str) -> bool:
+    """Whether a range lies inside some occurrence of a phrase, or of its regular plural."""
+    found = folded.find(phrase, max(0, end - len(phrase) - 2), start + len(phrase))
+    return found >= 0 and not folded[found - 1 : found].isalnum()

@@ -1,11 +1,14 @@
-"""What translating a text gives."""
+"""What translating or auditing a text gives."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Literal
 
+from xinda.text.segments import Pieces
+
 ProblemKind = Literal[
-    "term", "near_miss", "number", "placeholder", "tag", "repetition", "omission", "untranslated"
-]
+    "term", "forbidden", "near_miss", "number", "placeholder", "tag", "repetition", "omission",
+    "untranslated", "inconsistent",
+]  # fmt: skip
 
 
 @dataclass(frozen=True, slots=True)
@@ -26,6 +29,9 @@ class Term:
     source: str
     target: str
     placed: bool
+    entry: str = field(default="", compare=False, repr=False)  # as the glossary has it
+    start: int = field(default=0, compare=False, repr=False)
+    target_start: int | None = field(default=None, compare=False, repr=False)
 
 
 @dataclass(frozen=True, slots=True)
@@ -34,6 +40,10 @@ class Translation:
     text: str
     terms: tuple[Term, ...] = ()
     problems: tuple[Problem, ...] = ()
+    from_memory: bool = False  # wholly or in part
+    # The mean probability of a token in the least sure sentence, where the model wrote any.
+    confidence: float | None = field(default=None, compare=False)
+    pieces: Pieces = field(default=(), compare=False, repr=False)
 
     def __str__(self) -> str:
         return self.text

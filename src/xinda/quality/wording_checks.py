@@ -29,7 +29,7 @@ _HAN_RUN = re.compile(f"[{HAN}{MASKS}]{{{_LONG_REPEAT},}}")
 def check_wording(english: str, chinese: str) -> list[Problem]:
     words = _WORD.findall(english)
     return [
-        *_check_numbers(english, chinese),
+        *check_numbers(english, chinese),
         *_check_invented_markup(english, chinese),
         *_check_repetition(words, chinese),
         *_check_omission(words, chinese),
@@ -37,7 +37,7 @@ def check_wording(english: str, chinese: str) -> list[Problem]:
     ]
 
 
-def _check_numbers(english: str, chinese: str) -> Iterator[Problem]:
+def check_numbers(english: str, chinese: str) -> Iterator[Problem]:
     for value in sorted(missing_values(MASK.sub(" ", english), MASK.sub(" ", chinese))):
         yield Problem("number", f"{value.normalize():f} is missing")
 

@@ -1,5 +1,7 @@
 """The little English grammar that matching and mining terms need."""
 
+from functools import lru_cache
+
 FUNCTION_WORDS = frozenset(
     """a about above after again against all also although am an and another any are as at be
     because been before being below between both but by can cannot could did do does doing done
@@ -12,6 +14,18 @@ FUNCTION_WORDS = frozenset(
     yet you your yours don doesn didn isn aren wasn weren won wouldn couldn shouldn""".split()
 )
 
+COMMON_WORDS = frozenset(
+    """able above actual additional appropriate available bad based big case certain change come
+    common corresponding current day desired detail different earlier end entire example existing
+    fact find first follow following full general get give given go good great hand high important
+    keep kind know large last later latest leave little long look lot low main make mean need new
+    next old original part particular people point possible previous put real relevant remaining
+    required rest result resulting right run said say second see set several show similar simple
+    single small special specific specified sure take tell thing think third time top true try turn
+    two use used various want way well whole work""".split()
+)
+"""Everyday words with too many senses, or too little, to be terms."""
+
 _IRREGULAR_PLURALS = {
     "child": "children", "person": "people", "man": "men", "woman": "women", "mouse": "mice",
     "foot": "feet", "tooth": "teeth", "goose": "geese", "index": "indices", "vertex": "vertices",
@@ -23,6 +37,7 @@ _IRREGULAR_PLURALS = {
     "knife": "knives", "wife": "wives", "shelf": "shelves", "wolf": "wolves", "calf": "calves",
     "thief": "thieves", "quiz": "quizzes", "automaton": "automata",
 }  # fmt: skip
+_SINGULARS = {plural: singular for singular, plural in _IRREGULAR_PLURALS.items()}
 # Words that only look like the plural of another.
 _NOT_PLURALS = FUNCTION_WORDS | {"news", "https", "lens", "goods", "means", "less", "ios", "dos"}
 
@@ -42,6 +57,17 @@ def plurals(word: str) -> list[str]:
     if word in _IRREGULAR_PLURALS:
         forms.append(_IRREGULAR_PLURALS[word])
     return [form for form in forms if form not in _NOT_PLURALS]
+
+
+@lru_cache(maxsize=50_000)
+def singulars(word: str) -> tuple[str, ...]:
+    """The nouns of which a lower-case word may be the plural."""
+    guesses = {word[:-1], word[:-2], word[:-3] + "y", word[:-2] + "is", _SINGULARS.get(word, "")}
+    return tuple(
+        sorted(
+            (guess for guess in guesses if guess and word in plurals(guess)), key=len, reverse=True
+        )
+    )
 
 
 def verb_stems(word: str) -> list[str]:

@@ -1,7 +1,9 @@
 """Find what a translation must keep: markup, code, placeholders, addresses and numbers."""
 
 import re
+import sys
 from collections.abc import Iterator
+from functools import cache
 
 from xinda.text import markup, numbers
 from xinda.text.spans import MASKS, Kind, Span
@@ -98,11 +100,13 @@ class Protector:
     def __init__(self, *, english: bool = True) -> None:
         self._pattern = _compile(_FOREIGN if english else f"[{MASKS}]")
 
-    def find_spans(self, line: str) -> list[Span]:
-        """The spans of `line`, sorted and disjoint, with their pairs well nested."""
-        prefix = markup.LINE_PREFIX.match(line)
-        spans = [Span(0, prefix[0], prefix[0], Kind.BLOCK)] if prefix else []
-        for found in self._pattern.finditer(line, prefix.end() if prefix else 0):
+    def find_spans(
+        self, line: str, start: int = 0, end: int = sys.maxsize, starts_block: bool = True
+    ) -> list[Span]:
+        """The spans of `line` or a range of it: sorted, disjoint, and with pairs well nested."""
+        prefix = markup.LINE_PREFIX.match(line, start, end) if starts_block else None
+        spans = [Span(start, prefix[0], prefix[0], Kind.BLOCK)] if prefix else []
+        for found in self._pattern.finditer(line, prefix.end() if prefix else start, end):
             group, text = found.lastgroup, found[0]
             if group == "scaled":
                 spans += _scaled_spans(found)
@@ -125,3 +129,9 @@ def _scaled_spans(found: re.Match[str]) -> Iterator[Span]:
 
 
 find_spans = Protector().find_spans
+
+
+@cache
+def chinese_protector() -> Protector:
+    """Made on first use, since translating does not need it and the pattern is slow to compile."""
+    return Protector(english=False)

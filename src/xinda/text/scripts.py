@@ -1,16 +1,18 @@
 """Simplified and Traditional Chinese."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import cache
 from typing import Literal, get_args
 
 from xinda.errors import XindaError
 from xinda.text.english import FUNCTION_WORDS
+from xinda.text.spans import MASK, Kind, Span, mask
 from xinda.text.typography import HAN, HAN_CHARACTER
 
 Script = Literal["zh-Hans", "zh-Hant", "zh-TW", "zh-HK"]
 
+_PROSE = frozenset({Kind.NAME, Kind.SYMBOL})
 _ENGLISH_WORD = re.compile("[a-z]+")
 _CHINESE_FRAME = re.compile(rf"^[\W\d]*+[{HAN}].*[{HAN}]|[。？！：；]\W{{0,9}}$")
 _FROM_SIMPLIFIED = {"zh-Hant": "s2t", "zh-TW": "s2twp", "zh-HK": "s2hk"}
@@ -34,9 +36,12 @@ def check_script(name: str) -> None:
         raise XindaError(f"unknown script {name!r}; choose one of {', '.join(get_args(Script))}")
 
 
-def is_chinese(line: str) -> bool:
+def is_chinese(line: str, spans: Sequence[Span] = ()) -> bool:
     """Whether a line is Chinese with some English in it, and not the other way round."""
-    if line.isascii() or not (characters := len(HAN_CHARACTER.findall(line))):
+    if line.isascii():
+        return False
+    line = MASK.sub("", mask(line, [span for span in spans if span.kind not in _PROSE])[0])
+    if not (characters := len(HAN_CHARACTER.findall(line))):
         return False
     words = _ENGLISH_WORD.findall(line.lower())
     small_words = sum(word in FUNCTION_WORDS for word in words if len(word) > 1)

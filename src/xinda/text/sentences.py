@@ -8,7 +8,7 @@ from itertools import pairwise
 
 from sentencex import get_sentence_boundaries
 
-from xinda.text.spans import MASK, MASKS, WORDS, Kind, Spans, pair_tags
+from xinda.text.spans import MASK, WORDS, Kind, Spans, pair_tags
 from xinda.text.typography import HAN, WIDE_MARKS
 
 _MAY_HOLD_SEVERAL = re.compile(r"[.!?…]\W*\s")
@@ -30,7 +30,7 @@ _CLAUSE_ENDS = [
 ]
 _EDGE_KINDS = frozenset({Kind.MARKUP, Kind.BREAK, Kind.BLOCK, Kind.SYMBOL})
 _PAIR_KINDS = frozenset({Kind.OPENING, Kind.CLOSING})
-_CHINESE_END = re.compile(f"[{HAN}{WIDE_MARKS}][{MASKS}]*$")
+_CHINESE_END = re.compile(f"[{HAN}{WIDE_MARKS}]")
 
 
 @dataclass(frozen=True, slots=True)
@@ -99,12 +99,19 @@ def join_sentences(sentences: Sequence[Sentence], texts: Sequence[str], spans: S
         gap += before
         if text:
             kinds = {spans[character].kind for character in MASK.findall(gap)}
-            if parts and kinds <= _PAIR_KINDS and _CHINESE_END.search(parts[-1]):
+            if parts and kinds <= _PAIR_KINDS and _ends_in_chinese(parts[-1], spans):
                 gap = gap.replace(" ", "")
             parts += gap, text
             gap = ""
         gap += after
     return "".join(parts) + gap
+
+
+def _ends_in_chinese(masked: str, spans: Spans) -> bool:
+    tail = MASK.sub(
+        lambda found: spans[found[0]].target * (spans[found[0]].kind in WORDS), masked[-20:]
+    )
+    return bool(_CHINESE_END.search(tail[-1:]))
 
 
 def split_english(masked: str, spans: Spans) -> list[str]:

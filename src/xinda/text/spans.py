@@ -4,6 +4,7 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from enum import Enum, auto
+from typing import TypeGuard
 
 
 class Kind(Enum):
@@ -18,12 +19,13 @@ class Kind(Enum):
     BLOCK = auto()  # structure that no sentence crosses: a bullet, a cell's edge, <p>
     OPENING = auto()
     CLOSING = auto()
+    REUSED = auto()  # text from a translation memory
 
     # Kinds are looked up in sets for every span, and Enum's own hash is written in Python.
     __hash__ = object.__hash__
 
 
-WORDS = frozenset({Kind.TERM, Kind.CODE, Kind.NAME, Kind.NUMBER, Kind.PLACEHOLDER})
+WORDS = frozenset({Kind.TERM, Kind.CODE, Kind.NAME, Kind.NUMBER, Kind.PLACEHOLDER, Kind.REUSED})
 """The kinds that play the part of a word in their sentence."""
 
 
@@ -36,10 +38,22 @@ class Span:
     target: str
     kind: Kind
     ordered: bool = False  # keeps its place among the other ordered spans, as %s must
+    is_markup: bool = False  # belongs to a file's format, where all else is text to escape
 
     @property
     def end(self) -> int:
         return self.start + len(self.source)
+
+
+Piece = str | Span
+
+
+def text_of(piece: Piece) -> str:
+    return piece if isinstance(piece, str) else piece.target
+
+
+def is_markup(piece: Piece) -> TypeGuard[Span]:
+    return isinstance(piece, Span) and piece.is_markup
 
 
 # A masked line has one private-use character in the place of each span, so ordinary string code
@@ -83,3 +97,12 @@ def pair_tags(masked: str, spans: Spans) -> dict[str, str]:
         elif spans[character].kind is Kind.CLOSING:
             closings[stack.pop()] = character
     return closings
+
+
+def is_well_nested(masked: str, spans: Spans) -> bool:
+    depth = 0
+    for character in MASK.findall(masked):
+        depth += {Kind.OPENING: 1, Kind.CLOSING: -1}.get(spans[character].kind, 0)
+        if depth < 0:
+            return False
+    return depth == 0

@@ -2,7 +2,7 @@
 
 import re
 
-from xinda.text.spans import MASK, MASKS, WORDS, Kind, Span, Spans
+from xinda.text.spans import MASK, MASKS, WORDS, Kind, Piece, Span, Spans, text_of
 
 HAN = "\u3007\u3400-\u4dbf\u4e00-\u9fff\uf900-\ufaff\U00020000-\U000323af"
 HAN_CHARACTER = re.compile(f"[{HAN}]")
@@ -50,14 +50,15 @@ def space_scripts(text: str) -> str:
     return _SCRIPT_CHANGE.sub(" ", text)
 
 
-def fill(masked: str, spans: Spans) -> str:
+def fill(masked: str, spans: Spans) -> list[Piece]:
     """Put a translation's spans back, with a space wherever two neighbours need one.
 
     Tags are invisible to the rule, and the space goes outside them.
     """
-    pieces: list[str | Span] = []
+    pieces: list[Piece] = []
     last = ""  # the last character that a reader sees
     gap = 0  # where a space after that character would go
+    was_reused = False  # a person's spacing stays as it is
     for part in filter(None, MASK.split(masked)):
         span = spans.get(part)
         if span and span.kind not in WORDS and span.kind is not Kind.SYMBOL:
@@ -68,15 +69,12 @@ def fill(masked: str, spans: Spans) -> str:
                 gap = len(pieces)
             continue
         edges = _edges(span) if span else part
-        if _NEEDS_SPACE.fullmatch(last + edges[0]):
+        is_reused = bool(span and span.kind is Kind.REUSED)
+        if _NEEDS_SPACE.fullmatch(last + edges[0]) and not (is_reused or was_reused):
             pieces.insert(gap, " ")
         pieces.append(span or part)
-        last, gap = edges[-1], len(pieces)
-    return "".join(map(_text_of, _free_emphasis(pieces)))
-
-
-def _text_of(piece: str | Span) -> str:
-    return piece if isinstance(piece, str) else piece.target
+        last, gap, was_reused = edges[-1], len(pieces), is_reused
+    return _free_emphasis(pieces)
 
 
 def _edges(span: Span) -> str:
@@ -88,9 +86,9 @@ def _edges(span: Span) -> str:
     return span.target if span.kind in (Kind.TERM, Kind.NAME) and span.target[0] > "@" else "x"
 
 
-def _free_emphasis(pieces: list[str | Span]) -> list[str | Span]:
+def _free_emphasis(pieces: list[Piece]) -> list[Piece]:
     """Add the spaces without which Markdown reads `_重点_` or `**注意：**内容` as plain text."""
-    texts = list(map(_text_of, pieces))
+    texts = list(map(text_of, pieces))
     for index in reversed(range(1, len(pieces) - 1)):
         span = pieces[index]
         if isinstance(span, str) or span.source[0] not in "*_~":

@@ -1,0 +1,90 @@
+"""`xinda check`"""
+
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Exit
+
+from xinda.cli import options
+from xinda.cli.review import reviewing, warn
+from xinda.engine.folder import ModelFolder
+from xinda.errors import XindaError
+from xinda.formats.documents import Unit
+from xinda.formats.files import read_lines, refuse_overwriting
+from xinda.formats.opening import DOCUMENT_SUFFIXES, is_plain_text, open_document
+from xinda.formats.pairs import BILINGUAL_SUFFIXES, read_units
+from xinda.glossary import Glossary
+from xinda.memory import Memory
+from xinda.quality.audit import audit_all
+from xinda.text.scripts import Script
+from xinda.text.segments import Segment
+from xinda.translator import check_line
+
+
+def check(
+    source: Annotated[
+        Path, Argument(metavar="SOURCE", help="The English, or a PO, XLIFF, TMX or pair file.")
+    ],
+    translation: Annotated[
+        Path | None, Argument(metavar="[TRANSLATION]", help="The Chinese, in the same format.")
+    ] = None,
+    glossaries: options.Glossaries = None,
+    report: options.Report = None,
+    to: options.To = "zh-Hans",
+    encoding: options.Encoding = None,
+) -> None:
+    """Audit anyone's translation. Exits with 1 if a check fails."""
+    refuse_overwriting(
+        filter(None, [source, translation, *(glossaries or ())]), filter(None, [report])
+    )
+    glossary = Glossary(glossaries or (), encoding=encoding, to=to)
+    units = (
+        _align(source, translation, encoding)
+        if translation
+        else _read_bilingual(source, encoding, to)
+    )
+    name = str(translation or source)
+    if not any(unit.source.strip() for unit in units):
+        raise XindaError(f"{name} holds no translations to check")
+    for unit in units:
+        check_line(max(unit.source, unit.target, key=len), f"{name}, line {unit.line}")
+    results = audit_all(((f"line {line}", *texts) for line, *texts in units), glossary)  # type: ignore[misc]
+    with reviewing(report, ModelFolder().vocabulary, Memory()) as review:
+        for unit, result in zip(units, results, strict=True):
+            for message in review.note(name, unit.line, result):
+                print(message)
+    warn(f"{len(units):,} segments checked, {review.failures:,} problems")
+    if review.failures:
+        raise Exit(options.CHECK_FAILED)
+
+
+def _read_bilingual(path: Path, encoding: str | None, script: Script) -> list[Unit]:
+    if path.suffix.lower() in DOCUMENT_SUFFIXES - BILINGUAL_SUFFIXES - {".txt"}:
+        raise XindaError(f"{path} holds one language; name its translation after it")
+    return list(read_units(path, encoding, script, drafts=True))
+
+
+def _align(source: Path, translation: Path, encoding: str | None) -> list[Unit]:
+    for path in (source, translation):
+        if path.suffix.lower() in BILINGUAL_SUFFIXES:
+            raise XindaError(f"{path} holds both languages; check it by itself")
+    english, chinese = (
+        [Segment(text, line=n) for n, text in enumerate(read_lines(path, encoding), 1)]
+        if is_plain_text(path)
+        else _segments(path, encoding)
+        for path in (source, translation)
+    )
+    if len(english) != len(chinese) and is_plain_text(source):
+        english = _segments(source, encoding)  # the translation may have joined wrapped lines
+    if len(english) != len(chinese):
+        raise XindaError(
+            f"{source} has {len(english):,} segments and {translation} has {len(chinese):,}; "
+            "they must match one for one"
+        )
+    return [
+        Unit(other.line, one.text, other.text) for one, other in zip(english, chinese, strict=True)
+    ]
+
+
+def _segments(path: Path, encoding: str | None) -> list[Segment]:
+    return [segment for part in open_document(path, encoding) for segment in part.segments]

@@ -1,0 +1,119 @@
+"""`xinda glossary check`, `convert` and `extract`"""
+
+from collections.abc import Iterator
+from itertools import islice
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Exit, Option, Typer
+
+from xinda.cli import options
+from xinda.cli.planning import find_documents
+from xinda.cli.review import warn
+from xinda.engine.folder import ModelFolder
+from xinda.errors import XindaError
+from xinda.formats.files import read_lines, refuse_overwriting
+from xinda.formats.glossaries import check_writable
+from xinda.formats.opening import is_plain_text, open_document
+from xinda.formats.pairs import BILINGUAL_SUFFIXES, read_pairs
+from xinda.formats.tables import format_table, write_table
+from xinda.glossary import Glossary
+from xinda.glossary.files import read_rows
+from xinda.glossary.lint import lint
+from xinda.text.segments import Segment
+from xinda.text.typography import HAN_CHARACTER
+from xinda.translator import count_cores
+
+app = Typer(
+    help="Check, convert and extract glossaries.", no_args_is_help=True, rich_markup_mode=None
+)
+
+Files = Annotated[list[Path], Argument(metavar="GLOSSARY...", help="Glossary files of any format.")]
+
+
+@app.command()
+def check(files: Files, to: options.To = "zh-Hans", encoding: options.Encoding = None) -> None:
+    """List conflicts, duplicates and entries that will do harm. Exits with 1 if there are any."""
+    rows = [
+        (f"{path}, line {line}", entry)
+        for path in files
+        for line, entry in read_rows(path, encoding, to)
+    ]
+    findings = list(lint(rows))
+    for finding in findings:
+        print(*finding, sep=": ")
+    warn(f"{len(rows):,} rows checked, {len(findings):,} problems")
+    if findings:
+        raise Exit(options.CHECK_FAILED)
+
+
+@app.command()
+def convert(
+    files: Files,
+    output: Annotated[
+        Path,
+        Option("-o", "--output", metavar="OUT", help="A .tsv, .csv, .xlsx, .tbx or .json file."),
+    ],
+    to: options.To = "zh-Hans",
+    encoding: options.Encoding = None,
+) -> None:
+    """Write glossaries as one file, with the entries just as Xinda reads them."""
+    refuse_overwriting(files, [output])
+    glossary = Glossary(files, encoding=encoding, to=to)
+    glossary.save(output)
+    warn(f"wrote {len(glossary):,} entries to {output}")
+
+
+@app.command()
+def extract(
+    files: Annotated[
+        list[Path],
+        Argument(metavar="FILE...", help="Pair files or TMX; or English documents and folders."),
+    ],
+    output: Annotated[
+        Path | None, Option("-o", "--output", metavar="OUT", help="A .xlsx, .csv or .tsv file.")
+    ] = None,
+    top: Annotated[int, Option(min=1, metavar="N", help="How many terms to propose.")] = 500,
+    encoding: options.Encoding = None,
+) -> None:
+    """Propose terms, best first, with their translations where the files have them."""
+    from xinda.corpus.preparation import Preparer
+    from xinda.corpus.terms import find_candidates, translate_candidates
+
+    paths = [
+        path for given in files for path in (find_documents(given) if given.is_dir() else [given])
+    ]
+    refuse_overwriting(paths, filter(None, [output]))
+    if output:
+        check_writable(output, (".xlsx", ".csv", ".tsv"))
+    corpora = [path for path in paths if path in files and _is_bilingual(path, encoding)]
+    segments = (
+        segment for path in paths for segment in _english_in(path, path in corpora, encoding)
+    )
+    proposals = iter(find_candidates(segments, ModelFolder().vocabulary))
+    if corpora:
+        preparer = Preparer(Glossary(), encoding, count_cores(), lambda _: None)
+        vocabulary, examples = preparer.prepare(corpora, None)
+        proposals = translate_candidates(proposals, examples, vocabulary)
+    rows = [(source, target, str(count)) for source, target, count in islice(proposals, top)]
+    if not rows:
+        raise XindaError("found no term that comes often enough to propose; give more text")
+    rows.insert(0, ("source", "target", "occurrences"))
+    if output:
+        write_table(output, rows)
+        warn(f"wrote {len(rows) - 1:,} proposals to {output}")
+    else:
+        print(format_table(rows, "\t"), end="")
+
+
+def _is_bilingual(path: Path, encoding: str | None) -> bool:
+    if path.suffix.lower() in BILINGUAL_SUFFIXES:
+        return any(read_pairs(path, encoding))
+    lines = islice(read_lines(path, encoding), 20) if is_plain_text(path) else ()
+    return any("\t" in line and HAN_CHARACTER.search(line) for line in lines)
+
+
+def _english_in(path: Path, is_corpus: bool, encoding: str | None) -> Iterator[Segment]:
+    if is_corpus:
+        return (Segment(english) for english, _ in read_pairs(path, encoding))
+    return (segment for part in open_document(path, encoding) for segment in part.segments)

@@ -1,0 +1,136 @@
+"""Markdown: CommonMark with tables, footnotes, maths and front matter, translated in place."""
+
+import json
+import re
+from collections.abc import Iterator
+from functools import cache
+from itertools import groupby, pairwise
+from typing import Any
+
+from markdown_it import MarkdownIt
+from markdown_it.token import Token
+from mdit_py_plugins.dollarmath import dollarmath_plugin
+from mdit_py_plugins.footnote import footnote_plugin
+
+from xinda.formats.documents import SourceText
+from xinda.formats.html import HtmlReader
+from xinda.formats.markdown_inline import InlineReader, record_ends
+from xinda.formats.splicing import Builder, Splice, SplicedText
+
+MAX_MARKDOWN_DEPTH = 100
+
+_FRONT_MATTER = re.compile(
+    r"\ufeff?(---|\+\+\+)[ \t]*\r?\n(?=\s*(?:#|[\w\"'-]+ *[:=])).*?\n\1[ \t]*(?:\r?\n|\Z)",
+    re.DOTALL,
+)
+_PROSE_FIELD = re.compile(
+    r"(?mi)^(?:title|subtitle|linkTitle|description|summary|sidebar_label)(?:: +| *= *)"
+    r"""("[^"\\\r\n]*"|'[^'\r\n]*'|[^\s"'>|\[{&*!#][^\r\n#]*?)[ \t]*(?=\r?\n(?![ \t]))"""
+)
+# Lines that site generators read by themselves: alerts, directives, shortcodes and imports.
+_DIRECTIVE = re.compile(
+    r"\[![A-Za-z]+\]$|\[TOC\]$|:::|!!! |\?\?\? |\{\{[^{}]*\}\}$|\{%.*%\}$"
+    r"|\{:[^{}]*\}$|import .*[\"'];?$"
+)
+_ANCHOR = re.compile(r"\s*\{[#:.][^{}]*\}$")
+
+Lines = list[tuple[int, str]]
+"""The lines of a paragraph without what marks its containers, each with its place in the file."""
+
+
+@cache
+def _parser() -> MarkdownIt:
+    parser = MarkdownIt("commonmark", {"maxNesting": MAX_MARKDOWN_DEPTH})
+    parser.enable(["table", "strikethrough"]).disable(["inline", "text_join"], ignoreInvalid=True)
+    parser.use(dollarmath_plugin, allow_space=False, allow_digits=False, double_inline=True)
+    parser.use(footnote_plugin, inline=False, move_to_end=False)
+    record_ends(parser)
+    return parser
+
+
+def read_markdown(source: SourceText) -> SplicedText:
+    front_matter = _FRONT_MATTER.match(source.text)
+    start = front_matter.end() if front_matter else int(source.text.startswith("\ufeff"))
+    return SplicedText(
+        source.text, [*_read_front_matter(source, start), *_Body(source, start).read()]
+    )
+
+
+def _read_front_matter(source: SourceText, end: int) -> Iterator[Splice]:
+    for found in _PROSE_FIELD.finditer(source.text, 0, end):
+        builder = Builder()
+        builder.add_text(found[1][1:-1] if found[1][0] in "\"'" else found[1])
+        passage = builder.build(source.line_at(found.start()))
+        yield Splice(
+            range(*found.span(1)), passage, finish=lambda text: json.dumps(text, ensure_ascii=False)
+        )
+
+
+class _Body:
+    def __init__(self, source: SourceText, start: int) -> None:
+        self._source, self._start = source, start
+        self._first_line = source.line_at(start)
+        self._definitions: dict[str, Any] = {}  # of links and footnotes
+        self._cell_start = 0
+
+    def read(self) -> Iterator[Splice]:
+        tokens = _parser().parse(self._source.text[self._start :], self._definitions)
+        for parent, token in zip([None, *tokens], tokens, strict=False):
+            if token.level >= MAX_MARKDOWN_DEPTH - 1 and token.map:
+                raise self._source.error(
+                    self._line(token.map[0]).start,
+                    f"nested more than {MAX_MARKDOWN_DEPTH} deep; flatten it",
+                )
+            if token.type == "html_block":
+                yield from self._read_html(token)
+            elif token.type == "inline" and token.content and parent:
+                is_cell = parent.tag in ("th", "td")
+                lines = self._locate_cell(token) if is_cell else self._locate(token)
+                yield from self._read_inline(lines)
+
+    def _line(self, number: int) -> range:
+        start, end = (self._source.start_of(self._first_line + n) for n in (number, number + 1))
+        return range(max(start, self._start), end)
+
+    def _locate(self, token: Token) -> Lines:
+        """The parser gives each line without its container's marks, so it ends the file's line."""
+        assert token.map is not None
+        lines = []
+        for number, text in enumerate(token.content.split("\n"), token.map[0]):
+            place, text = self._line(number), text.lstrip(" \t")
+            lines.append((self._source.text.rfind(text, place.start, place.stop), text))
+        return lines
+
+    def _locate_cell(self, token: Token) -> Lines:
+        assert token.map is not None
+        place, text = self._line(token.map[0]), token.content.replace("|", r"\|")
+        start = self._source.text.find(text, max(place.start, self._cell_start), place.stop)
+        self._cell_start = start + len(text)
+        return [(start, text)]
+
+    def _read_inline(self, lines: Lines) -> Iterator[Splice]:
+        if any(start < 0 for start, _ in lines):
+            raise self._source.error(
+                max(0, lines[0][0]), "it holds a null character; is this a text file?"
+            )
+        lines[-1] = (lines[-1][0], _ANCHOR.sub("", lines[-1][1]))
+        for is_directive, run in groupby(lines, key=lambda line: bool(_DIRECTIVE.match(line[1]))):
+            if not is_directive:
+                yield from InlineReader(
+                    self._source, list(run), _parser(), self._definitions
+                ).read()
+
+    def _read_html(self, token: Token) -> Iterator[Splice]:
+        lines = [(start, text) for start, text in self._locate(token) if text and start >= 0]
+        places = [range(start, start + len(text)) for start, text in lines]
+        whole = range(places[0].start, places[-1].stop)
+        is_quoted = any(
+            ">" in self._source.text[before.stop : after.start]
+            for before, after in pairwise(places)
+        )
+        if not is_quoted:
+            yield from HtmlReader(self._source, whole).splices
+        elif not re.search("(?i)<(?:!--|pre|script|style|textarea|code)", token.content):
+            # The quotation's marks stand between the lines, so each is read by itself.
+            for place in places:
+                yield from HtmlReader(self._source, place).splices

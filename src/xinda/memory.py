@@ -1,0 +1,121 @@
+"""A translation memory: past translations, reused where their source comes again."""
+
+from collections.abc import Iterable, Mapping
+from functools import cached_property
+from os import PathLike
+from pathlib import Path
+from typing import NamedTuple, Self, TypeAlias
+
+from xinda.errors import XindaError
+from xinda.formats.pairs import read_units
+from xinda.text.scripts import Script
+from xinda.text.spans import MASK, Kind, Spans, is_well_nested, pair_tags
+
+_LEAST_SIMILARITY = 75
+
+MemorySource: TypeAlias = (
+    "Memory | Mapping[str, str] | str | PathLike[str] | Iterable[MemorySource]"
+)
+
+
+class CloseMatch(NamedTuple):
+    source: str
+    translation: str
+    similarity: int  # in per cent
+
+
+class Memory:
+    """Give it TMX, PO, XLIFF or pair files, or mappings. A source's last translation wins."""
+
+    def __init__(
+        self, *sources: MemorySource, encoding: str | None = None, to: Script = "zh-Hans"
+    ) -> None:
+        self._translations: dict[str, str] = {}
+        self._add(sources, encoding, to)
+
+    @classmethod
+    def of(cls, source: "MemorySource | None", to: Script = "zh-Hans") -> Self:
+        return source if isinstance(source, cls) else cls(() if source is None else source, to=to)
+
+    def _add(self, source: MemorySource, encoding: str | None, to: Script) -> None:
+        if isinstance(source, Memory):
+            self._translations |= source._translations
+        elif isinstance(source, str | PathLike):
+            if not self._learn(unit[1:] for unit in read_units(Path(source), encoding, to)):
+                raise XindaError(
+                    f"{source} holds no finished translations; give a TMX or pair file"
+                )
+        elif isinstance(source, Mapping):
+            self._learn(source.items())
+        elif isinstance(source, Iterable) and not isinstance(source, bytes):
+            for part in source:
+                self._add(part, encoding, to)
+        else:
+            raise XindaError(f"a memory is a mapping or a file name, not {source!r}")
+
+    def _learn(self, pairs: Iterable[tuple[str, str]]) -> bool:
+        learnt = {
+            _key(english): _one_line(chinese)
+            for english, chinese in pairs
+            if english.strip() and chinese.strip()
+        }
+        self._translations |= learnt
+        return bool(learnt)
+
+    def __len__(self) -> int:
+        return len(self._translations)
+
+    def recall(self, english: str) -> str | None:
+        """The translation of exactly this text, but for its spacing."""
+        return self._translations.get(_key(english))
+
+    def find_close(self, english: str) -> CloseMatch | None:
+        from rapidfuzz import process
+        from rapidfuzz.distance import Levenshtein
+
+        found = process.extractOne(
+            _key(english),
+            self._sources,
+            scorer=Levenshtein.normalized_similarity,
+            score_cutoff=_LEAST_SIMILARITY / 100,
+        )
+        return (
+            CloseMatch(found[0], self._translations[found[0]], int(100 * found[1]))
+            if found
+            else None
+        )
+
+    @cached_property
+    def _sources(self) -> list[str]:
+        return list(self._translations)
+
+
+def _key(english: str) -> str:
+    return " ".join(english.split())
+
+
+def _one_line(chinese: str) -> str:
+    return " ".join(line.strip() for line in chinese.strip().splitlines())
+
+
+def mask_markup(chinese: str, masked: str, spans: Spans) -> str | None:
+    """Give the translation of some `masked` text the masks of its markup and terms.
+
+    None means that it lacks markup that the document needs, or has it out of order.
+    """
+    if MASK.search(chinese):
+        return None
+    ordered = ""
+    for character in MASK.findall(masked):
+        span = spans[character]
+        if span.kind is Kind.TERM:
+            chinese = chinese.replace(span.target, character, 1)
+        elif span.is_markup and span.source in chinese:
+            chinese = chinese.replace(span.source, character, 1)
+            ordered += character * span.ordered
+        elif span.is_markup and span.kind is not Kind.SYMBOL:
+            return None
+    closings = pair_tags(masked, spans).items()
+    if is_well_nested(chinese, spans) and pair_tags(chinese, spans).items() <= closings:
+        return chinese if list(ordered) == sorted(ordered, key=chinese.index) else None
+    return None
