@@ -73,7 +73,7 @@ def test_strict_exits_1_when_a_check_fails(xinda):
     ("arguments", "message"),
     [
         ("translate absent.txt", "cannot read absent.txt"),
-        ("translate in.txt binary.bin -o .", "would overwrite the input in.txt"),
+        ("translate in.txt ref.txt -o .", "would overwrite the input in.txt"),
         ("translate binary.bin", "binary.bin"),
         ("translate long.txt", "long.txt, line 2: 100,001 characters"),
         ("translate in.txt -g ref.txt", "ref.txt, line 1"),

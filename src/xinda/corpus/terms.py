@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from xinda.corpus.examples import Examples
 from xinda.engine.vocabulary import Vocabulary
+from xinda.glossary.forms import fold
 from xinda.text.english import COMMON_WORDS, FUNCTION_WORDS, singulars
 from xinda.text.segments import Segment
 from xinda.text.spans import mask
@@ -39,20 +40,25 @@ def find_candidates(segments: Iterable[Segment], general: Vocabulary) -> list[Pr
     spellings: dict[str, Counter[str]] = defaultdict(Counter)
     for (follows_determiner, run), count in runs.items():
         for phrase in _phrases_in(run):
-            anywhere[_singular(phrase, words).lower()] += count
+            anywhere[fold(_singular(phrase, words))] += count
         if follows_determiner and len(run) <= _MAX_WORDS and _may_be_term(run):
             phrase = _singular(" ".join(run), words)
-            as_phrase[phrase.lower()] += count
-            spellings[phrase.lower()][phrase] += count
+            as_phrase[fold(phrase)] += count
+            spellings[fold(phrase)][phrase] += count
+
+    as_head: Counter[str] = Counter()
+    for phrase, count in as_phrase.items():
+        as_head[phrase.rpartition(" ")[2]] += count
 
     def score(phrase: str) -> float:
+        first, *others = spellings[phrase].most_common(1)[0][0].split()
+        head = phrase.rpartition(" ")[2]
         # A subword's id grows as it gets rarer.
-        rarity = sum(math.log1p(n / 1000) for n in general.encode_english(phrase))
-        return (
-            as_phrase[phrase] ** 0.6
-            * min(rarity, 5) ** 2
-            * (as_phrase[phrase] / anywhere[phrase]) ** 0.3
-        )
+        rarity = min(4, math.log1p(sum(general.encode_english(phrase)) / 1000))
+        # "Returns" ends few noun phrases, and "Linux cluster" needs no entry beside "cluster".
+        is_noun = min(1, 4 * as_head[head] / max(1, anywhere[head]))
+        is_name_and_word = first[0].isupper() and others and others[-1].islower()
+        return as_phrase[phrase] ** 0.6 * rarity**2.5 * is_noun * (0.3 if is_name_and_word else 1)
 
     repeated = [phrase for phrase in as_phrase if anywhere[phrase] > 1]
     return [

@@ -160,7 +160,8 @@ def _guess_columns(name: str, rows: list[Row]) -> dict[str, int]:
     target = max(filled, key=han.__getitem__)
     others = [n for n in filled if n != target]
     english = [n for n in others if latin[n] > han[n] and 2 * latin[n] >= len(sample)] or others[:1]
-    rivals = [n for n in others if n not in english and 2 * han[n] > han[target]]
+    translated = [row for row in sample if _count([row], target, HAN_CHARACTER)]
+    rivals = [n for n in others if 2 * _count(translated, n, HAN_CHARACTER) > han[target]]
     # Notes follow the pair, so English on both sides of the Chinese is no puzzle.
     english = [n for n in english if n < target] or english
     if rivals or len(english) > 1:

@@ -59,7 +59,7 @@ def _read_json(source: SourceText) -> Iterator[Record]:
             )
         notes = {name: _as_cell(fields.get(name)) for name in Record._fields[3:]}
         yield from (
-            Record(source.line_at(position), str(term), target, **notes) for target in targets
+            Record(source.line_at(position), str(term), str(target), **notes) for target in targets
         )
 
 

@@ -24,6 +24,7 @@ _PROSE_ATTRIBUTES = frozenset({"alt", "title", "placeholder", "aria-label", "lab
 _PROSE_METADATA = re.compile("(?:og:|twitter:)?(?:description|title)")
 _ATTRIBUTE = re.compile(r"""\s([^\s=/>]+)\s*=\s*("[^"]*"|'[^']*'|[^\s>]+)""")
 _TEMPLATE_CODE = re.compile(r"(\{\{.*?\}\}|\{%.*?%\}|<%.*?%>)", re.DOTALL)
+_BROKEN_TAG = re.compile("<[A-Za-z/!?]")
 _SPACES = re.compile("[ \t\r\n\f]+")
 
 
@@ -82,6 +83,7 @@ class HtmlReader:
         self._builder, self._began = Builder(), place.start
         self._open: list[str] = []
         self.splices: list[Splice] = []
+        self.ends_in_code = False  # in an element that is not prose, and is never closed
         index = 0
         while index < len(self._tokens):
             index = self._read(index)
@@ -98,7 +100,7 @@ class HtmlReader:
         if not is_kept:
             self._track_depth(token)
             self.splices += self._read_attributes(token, raw)
-        if token.kind == "text":
+        if token.kind == "text" and not _BROKEN_TAG.search(_TEMPLATE_CODE.sub("", raw)):
             self._add_text(raw)
         elif token.name in _INLINE_VOID or token.kind == "other":
             self._builder.add(_INLINE_VOID.get(token.name, Kind.MARKUP), raw, place)
@@ -120,6 +122,7 @@ class HtmlReader:
                     return position
                 if not (depth := depth + {"start": 1, "end": -1}.get(token.kind, 0)):
                     return position + 1
+        self.ends_in_code = True
         return len(self._tokens)
 
     def _track_depth(self, token: _Token) -> None:

@@ -16,6 +16,7 @@ from xinda.formats.documents import SourceText
 from xinda.formats.html import HtmlReader
 from xinda.formats.markdown_inline import InlineReader, record_ends
 from xinda.formats.splicing import Builder, Splice, SplicedText
+from xinda.text.markup import TAG
 
 MAX_MARKDOWN_DEPTH = 100
 
@@ -32,6 +33,7 @@ _DIRECTIVE = re.compile(
     r"\[![A-Za-z]+\]$|\[TOC\]$|:::|!!! |\?\?\? |\{\{[^{}]*\}\}$|\{%.*%\}$"
     r"|\{:[^{}]*\}$|import .*[\"'];?$"
 )
+_TAG = re.compile(TAG)
 _ANCHOR = re.compile(r"\s*\{[#:.][^{}]*\}$")
 
 Lines = list[tuple[int, str]]
@@ -123,6 +125,13 @@ class _Body:
     def _read_html(self, token: Token) -> Iterator[Splice]:
         lines = [(start, text) for start, text in self._locate(token) if text and start >= 0]
         places = [range(start, start + len(text)) for start, text in lines]
+        if _TAG.fullmatch(lines[0][1].rstrip()):  # it opens a block only while alone on its line
+            alone = HtmlReader(self._source, places[0])
+            if not alone.ends_in_code:
+                yield from alone.splices
+                del places[0]
+        if not places:
+            return
         whole = range(places[0].start, places[-1].stop)
         is_quoted = any(
             ">" in self._source.text[before.stop : after.start]

@@ -7,6 +7,7 @@ from itertools import accumulate
 from typing import Any
 
 from markdown_it import MarkdownIt
+from markdown_it.common.utils import normalizeReference
 from markdown_it.parser_inline import RuleFuncInlineType
 from markdown_it.rules_inline import StateInline
 from markdown_it.token import Token
@@ -18,6 +19,7 @@ from xinda.text.spans import Kind, Piece
 
 _LONE_KINDS = {"hardbreak": Kind.BREAK, "footnote_ref": Kind.MARKUP, "html_inline": Kind.MARKUP}
 _TAG = re.compile(TAG)
+_LAST_LABEL = re.compile(r"\[([^\[\]]+)\]$")
 _SPECIAL = re.compile(r"[\\`*_\[\]<|]|&(?=#?\w+;)|~(?=~)")
 _BLOCK_START = re.compile(
     r"(?m)^(?:[0-9]{1,9}(?=[.)](?:\s|$))|(?=(?:[-+]|#{1,6})(?:\s|$)|>|[-=]+$))"
@@ -55,6 +57,7 @@ class InlineReader:
         self._starts = list(accumulate((len(text) + 1 for _, text in lines[:-1]), initial=0))
         self._tokens: list[Token] = []
         parser.inline.parse(self._text, parser, definitions, self._tokens)
+        self._references = definitions.get("references", {})
         self._builder = Builder()
         self._position = 0
 
@@ -73,7 +76,7 @@ class InlineReader:
                 *_, token = next(remaining), next(remaining)
                 self._builder.add(Kind.CODE, *self._take(offset + token.meta["end"]))
             elif token.type == "text":
-                self._builder.add_text(self._take(self._position + len(token.content))[0])
+                self._add_text(self._take(self._position + len(token.content))[0])
             elif token.type == "link_open":
                 self._builder.open("link", *self._take(self._position + 1))
                 labels.append(self._position)
@@ -88,6 +91,15 @@ class InlineReader:
                 add(token.tag, *self._take(self._position + len(token.markup)))
             else:
                 self._add_lone(token, *self._take(offset + token.meta["end"]))
+
+    def _add_text(self, text: str) -> None:
+        """In `[a][b][c]`, only what follows keeps `[a]` from being a link, and that may move."""
+        label = _LAST_LABEL.search(text)
+        if label and normalizeReference(label[1]) in self._references:
+            self._builder.add_text(text[: label.start()])
+            self._builder.add(Kind.SYMBOL, label[0], _escape(label[0]))
+        else:
+            self._builder.add_text(text)
 
     def _add_lone(self, token: Token, raw: str, place: range) -> None:
         if token.type == "softbreak":
@@ -124,7 +136,12 @@ def _escape(piece: Piece) -> str:
     if isinstance(piece, str):
         return _SPECIAL.sub(r"\\\g<0>", piece)
     is_new = piece.kind is Kind.TERM and piece.target != piece.source
-    return _escape(piece.target) if is_new else piece.target
+    # A delimiter that was idle in the source could find a partner once the words have moved.
+    is_idle_delimiter = not piece.source.strip("*_") or (piece.kind, piece.source[:2]) == (
+        Kind.MARKUP,
+        "](",
+    )
+    return _escape(piece.target) if is_new or is_idle_delimiter else piece.target
 
 
 def _guard_start(text: str) -> str:

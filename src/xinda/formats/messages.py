@@ -80,7 +80,8 @@ class Message:
 
 def _find_branches(text: str, start: int, stop: int) -> tuple[list[range], int]:
     """The insides of a choice's branches, and its end, which is 0 if it is never closed."""
-    branches, depth, opened = [], 0, 0
+    branches: list[range] = []
+    depth = opened = 0
     for brace in _BRACE.finditer(text, start, stop):
         depth += 1 if brace[0] == "{" else -1
         if depth < 0:

@@ -55,7 +55,8 @@ class SplicedText:
 
         def write(place: range, first: int) -> str:
             """A range of the text with the changes inside it, which are none before `first`."""
-            parts, position = [], place.start
+            parts: list[str] = []
+            position = place.start
             index = bisect_left(starts, position, first)
             while index < len(starts) and starts[index] < place.stop:
                 change, pieces = changes[index]
@@ -81,7 +82,8 @@ class SplicedText:
 
 def replace_ranges(text: str, replacements: Iterable[tuple[range, str]]) -> str:
     """Put new text in the place of sorted, disjoint ranges."""
-    parts, position = [], 0
+    parts: list[str] = []
+    position = 0
     for place, replacement in replacements:
         parts += text[position : place.start], replacement
         position = place.stop

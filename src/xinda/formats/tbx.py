@@ -64,7 +64,7 @@ def format_tbx(records: Iterable[Record]) -> bytes:
         f"{{{_NAMESPACE}}}tbx",
         {"type": "TBX-Basic", "style": "dca", LANG: "en"},
         {None: _NAMESPACE},
-    )  # type: ignore[dict-item]
+    )
 
     def add(parent: Element, path: str, text: str | None = None, **attributes: str) -> Element:
         for name in path.split("/"):

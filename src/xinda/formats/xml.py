@@ -59,7 +59,7 @@ def name_of(element: Element) -> str:
 
 
 def text_in(element: Element) -> str:
-    return "".join(element.itertext(etree.Element))  # type: ignore[arg-type]
+    return "".join(element.itertext(etree.Element))
 
 
 def append_text(parent: Element, text: str) -> None:

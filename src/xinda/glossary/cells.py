@@ -56,7 +56,8 @@ def read_targets(cell: str, source: str) -> list[str]:
         if _EXPLANATION.search(part) or len(HAN_CHARACTER.findall(part)) > _LONGEST_ALTERNATIVE:
             others = others[:count]
             break
-    return [first.rstrip("。"), *others]
+    is_kept = re.search("[(（](?:一般|通常)?不翻?[译譯][)）]$", cell)
+    return [*[""] * bool(is_kept), first.rstrip("。"), *others]
 
 
 def _without_notes(text: str) -> str:

@@ -1,0 +1,61 @@
+"""The translation memory, and forbidden targets."""
+
+import pytest
+
+from xinda import Glossary, Memory, Translator, translate_file
+
+PAST = {
+    "Delete the token.": "把token删掉,谢谢",
+    "It rained. We left.": "天下雨，我们便走了。",
+    "Read the <b>guide</b>.": "请看<b>指南</b>。",
+}
+
+
+@pytest.fixture(scope="module")
+def remembering():
+    return Translator(memory=PAST)
+
+
+def test_an_exact_match_is_reused_to_the_letter(remembering):
+    for english, chinese in PAST.items():
+        result = remembering.translate(f"  {english.replace(' ', '  ')}")
+        assert (result.text, result.from_memory, result.confidence) == (f"  {chinese}", True, None)
+
+
+def test_a_sentence_is_reused_inside_a_paragraph(remembering, translator):
+    result = remembering.translate("- Read the <b>guide</b>. Open the file.")
+    assert result.text == f"- 请看<b>指南</b>。{translator.translate('Open the file.').text}"
+
+
+def test_a_match_is_still_checked_against_the_glossary(remembering):
+    result = remembering.translate("Delete the token.", glossary={"token": "词元"})
+    assert result.text == PAST["Delete the token."]
+    assert [problem.kind for problem in result.problems] == ["term"]
+
+
+def test_a_match_fills_a_documents_own_markup_or_is_not_used(tmp_path):
+    (tmp_path / "a.html").write_text("<p>Read the <b>guide</b>.</p><p>Open <i>it</i>.</p><p>A</p>")
+    memory = PAST | {"Open <i>it</i>.": "打开它。", "A": "<甲>"}
+    results = translate_file(Translator(memory=memory), tmp_path / "a.html", tmp_path / "b.html")
+    assert [result.from_memory for result in results] == [True, False, True]
+    page = (tmp_path / "b.html").read_text("utf-8")
+    assert page.startswith("<p>请看<b>指南</b>。</p>") and "<i>" in page and "&lt;甲&gt;" in page
+
+
+def test_close_matches():
+    memory = Memory(PAST)
+    assert memory.find_close("Delete the tokens.") == (
+        "Delete the token.",
+        PAST["Delete the token."],
+        94,
+    )
+    assert memory.find_close("Something else entirely.") is None
+
+
+@pytest.mark.parametrize("beam", [1, 4])
+def test_a_forbidden_target_is_never_used(tmp_path, beam):
+    translator, source = Translator(beam=beam), "Please delete the file."
+    assert "文件" in translator.translate(source).text
+    (tmp_path / "a.csv").write_text("source,target,status\nfile,文件,forbidden\n", "utf-8")
+    result = translator.translate(source, glossary=Glossary(tmp_path / "a.csv"))
+    assert "文件" not in result.text and result.problems == ()
