@@ -71,6 +71,13 @@ def test_pair_files_may_be_compressed_swapped_and_have_credits(tmp_path):
     assert list(read_pairs(tmp_path / "pairs.tsv.gz")) == [("Hi.", "你好。"), ("Run!", "跑！")]
 
 
+def test_a_spreadsheets_quotes_are_undone_and_those_of_speech_are_kept(tmp_path):
+    rows = '"Run, now!"\t快跑！\r"Say ""hi""."\t说“嗨”。\r"Hi."\t“嗨。”'
+    (tmp_path / "a.tsv").write_bytes(rows.encode())
+    english = [pair[0] for pair in read_pairs(tmp_path / "a.tsv")]
+    assert english == ["Run, now!", 'Say "hi".', '"Hi."']
+
+
 def prepare(tmp_path, glossary=()):
     corpus = write_pairs(tmp_path / "toy.tsv", toy_pairs())
     return Preparer(Glossary(glossary), None, 1, print).prepare([corpus], None)

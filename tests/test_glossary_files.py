@@ -34,6 +34,7 @@ def test_any_usual_encoding(tmp_path, encoding):
         "1\tserver\t备注\t伺服器\n2\tload, peak\t\t峰值\n3\tRedwood Sync",
         "1\tserver\t伺服器\ta note\n2\tload, peak\t峰值\tanother\n3\tRedwood Sync\t\tname",
         "公司术语表\nserver\t伺服器\nload, peak\t峰值\nRedwood Sync",
+        "```\nｓｅｒｖｅｒ\t伺服器\nload, peak\t峰值\nRedwood Sync\n```",
         "sep=;\nserver;伺服器\nload, peak;峰值\nRedwood Sync;\n",
         "伺服器\tserver\n峰值\tload, peak\n\tRedwood Sync\n",
         'Our terms,\n\nzh-CN,en\n伺服器,server\n峰值,"load, peak"\n,Redwood Sync\n,\n',

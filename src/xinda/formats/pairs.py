@@ -1,5 +1,6 @@
 """Bilingual files: pair files of `english<TAB>chinese`, spreadsheets, TMX, PO and XLIFF."""
 
+import re
 from collections.abc import Iterator
 from itertools import chain, islice
 from pathlib import Path
@@ -14,6 +15,7 @@ from xinda.text.typography import HAN_CHARACTER
 MAX_CORPUS_FILE_BYTES = 16 * 2**30
 BILINGUAL_SUFFIXES = frozenset(".tmx .po .pot .xlf .xliff .csv .xlsx".split())
 _SAMPLE_LINES = 1000
+_QUOTED = re.compile('"(?:[^"]|"")+"')
 
 
 def read_pairs(path: Path, encoding: str | None = None) -> Iterator[tuple[str, str]]:
@@ -50,7 +52,12 @@ def read_units(
 def _read_pair_file(path: Path, encoding: str | None) -> Iterator[Unit]:
     """The sides may stand in either order. Further columns, such as credits, are ignored."""
     lines = enumerate(read_lines(path, encoding, MAX_CORPUS_FILE_BYTES), 1)
-    rows = (Unit(number, *[*line.split("\t", 2), ""][:2]) for number, line in lines if line.strip())
+    rows = (
+        Unit(number, *_unquote([*row.split("\t", 2), ""][:2]))
+        for number, line in lines
+        for row in line.split("\r")  # Excel for Mac ends rows with a bare return
+        if row.strip()
+    )
     sample = list(islice(rows, _SAMPLE_LINES))
     if sample and not any(row.target for row in sample):
         raise XindaError(f"{path}, line 1: no tab; each line must be english<TAB>chinese")
@@ -58,3 +65,14 @@ def _read_pair_file(path: Path, encoding: str | None) -> Iterator[Unit]:
     in_second = sum(bool(HAN_CHARACTER.search(row.target)) for row in sample)
     for row in chain(sample, rows):
         yield Unit(row.line, row.target, row.source) if in_first > in_second else row
+
+
+def _unquote(cells: list[str]) -> list[str]:
+    """Undo a spreadsheet's quoting. Speech is no such thing: its Chinese has “ ” or 「 」."""
+    if '"' not in cells[0] + cells[1]:
+        return cells
+    is_speech = re.search("[“「]", "".join(cells))
+    return [
+        cell[1:-1].replace('""', '"') if _QUOTED.fullmatch(cell) and ('""' in cell or not is_speech) else cell
+        for cell in cells
+    ]

@@ -60,7 +60,7 @@ def _as_text(cell: object) -> str:
 
 def _read_text(path: Path, encoding: str | None) -> list[Row]:
     lines = [
-        "" if row.startswith("# ") else f"{row}\n"
+        "" if row.startswith(("# ", "```")) else f"{row}\n"
         for line in read_lines(path, encoding, MAX_TABLE_BYTES)
         for row in line.rstrip("\r").split("\r")  # Excel for Mac ends rows with a bare return
     ]

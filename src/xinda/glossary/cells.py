@@ -28,7 +28,7 @@ def read_sources(cell: str) -> list[str]:
         return [cell]
     if literal := _LITERAL.fullmatch(cell):
         return [literal[1]]
-    parts = re.split(r"\s*[;；]\s*|\s+[/|]\s+", _LINE_BREAK.sub(" ", cell).rstrip(",，"))
+    parts = re.split(r"\s*(?:; |；)\s*|\s+[/|]\s+", _LINE_BREAK.sub(" ", cell).rstrip(",，"))
     return [
         part if _CALL.search(part) else _without_notes(part) or part for part in parts if part
     ] or [cell]
@@ -65,7 +65,7 @@ def _without_notes(text: str) -> str:
 
 
 def _split_alternatives(cell: str, source: str) -> list[str]:
-    marks = ["[;；]", r"\s[/|]\s", r"(?<=[)）]) (?=是)"]
+    marks = ["；" if cell.isascii() or re.search(r"&#?\w+;", cell) else "[;；]", r"\s[/|]\s", r"(?<=[)）]) (?=是)"]
     if not re.search(r",| (?:and|or|&) ", source):
         # In 描述、发现与集成 the comma makes a list, and parts no alternatives.
         marks += [

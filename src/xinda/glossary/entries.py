@@ -1,6 +1,7 @@
 """One term and its translations."""
 
 import re
+import unicodedata
 from collections.abc import Iterable
 from typing import NamedTuple
 
@@ -10,6 +11,7 @@ from xinda.text.typography import HAN_CHARACTER
 MAX_TERM_CHARACTERS = 500
 
 _UNFIT = re.compile("[\0-\x1f\x7f\ud800-\udfff\ufffe\uffff]")
+_NARROW = {code: code - 0xFEE0 for code in range(0xFF01, 0xFF5F)}  # as a Chinese keyboard types
 _INVISIBLE = dict.fromkeys(map(ord, "\xad\u200b\u2060\ufeff"))
 
 
@@ -45,6 +47,8 @@ def make_entry(source: str, targets: str | Iterable[str] | None) -> Entry:
     if not isinstance(targets, list | tuple):
         targets = ["" if targets is None else targets]  # type: ignore[list-item]
     source, tidy_targets = tidy(source), _unique(map(tidy, targets)) or ("",)
+    if not source.isascii():
+        source = unicodedata.normalize("NFC", source.translate(_NARROW))
     if not source:
         raise XindaError(f"the target {tidy_targets[0]!r} has no source; add the English term")
     if not source.isascii() and HAN_CHARACTER.search(source):

@@ -57,7 +57,7 @@ _PREFIXED_IDENTIFIER = (
 )
 _NUMBER = r"[0-9]++(?:[-/][0-9]++){2,}+|[0-9]++(?:[.,:][0-9]++)++|0x[0-9A-Fa-f]++|[0-9]{5,}+"
 
-_LATIN = "\t -~\xa0-\xa8\xaa-\xad\xaf-\u024f\u0300-\u036f\u1e00-\u1eff\u2000-\u2027\u202f-\u205f"
+_LATIN = "\t\r\n -~\xa0-\xa8\xaa-\xad\xaf-\u024f\u0300-\u036f\u1e00-\u1eff\u2000-\u2027\u202f-\u205f"
 _FOREIGN = rf"(?:[0-9#*](?=\ufe0f?\u20e3))?(?:[^{_LATIN}\u20a0-\u20bf]\u200d?)++"
 
 
@@ -66,7 +66,7 @@ def _compile(foreign: str) -> re.Pattern[str]:
         rf"(?P<code>{_CODE}|{_ROOTED_PATH})|(?P<placeholder>{_PLACEHOLDER})"
         rf"|(?P<positional>{_POSITIONAL})|(?P<comment>{markup.COMMENT}|\\[t!-/:-@\[-`{{-~])"
         rf"|(?P<newline>(?:\\r)?\\n)|(?P<prefixed>{_PREFIXED_IDENTIFIER})"
-        rf"|(?P<tag>{markup.TAG}|{markup.DELIMITER})|(?P<cell>[|\t])"
+        rf"|(?P<tag>{markup.TAG}|{markup.DELIMITER})|(?P<cell>[|\t\r\n])"
     )
     from_word = (
         rf"(?P<address>{_ADDRESS})|(?P<identifier>{_IDENTIFIER})"
@@ -118,7 +118,7 @@ class Protector:
 
 
 def _kind_of(text: str) -> Kind:
-    if text in ("|", "\t"):
+    if text in "|\t\r\n":
         return Kind.BLOCK
     return Kind.NAME if any(map(str.isalpha, text)) else Kind.SYMBOL
 
