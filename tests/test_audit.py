@@ -6,6 +6,7 @@ import json
 import pytest
 
 from xinda import Glossary
+from xinda.formats.documents import Unit
 from xinda.quality.audit import audit_all
 
 from toy import NOUNS, toy_pairs, write_pairs
@@ -26,6 +27,12 @@ def terms(tmp_path):
         ("Sales hit 4.2 billion in [Q3].", "【第三季度】销售额达 42 亿。", []),
         ("Copy %d to %s", "向 %2$s 复制 %1$d", []),
         ('<a href="x" title="Go">Go</a> &amp; see', '<a href="x" title="去">去</a>看看', []),
+        ("{n, plural, one {# file} other {# files}}", "{n, plural, other {# 个文件}}", []),
+        ("Use 100% of the CPU for $5.", "花 5 美元使用100%CPU。", []),
+        ("{} of {}", "{1} 中的 {0}", []),
+        ('A <span translate="no">token</span>', '一个 <span translate="no">token</span>', []),
+        ("%d of %s", "%1$s 的 %2$d", ["placeholder"]),
+        ('<a href="x">Go</a>', '<a href="y">去</a>', ["tag", "tag"]),
         ("A token", "一个令牌", ["term", "forbidden"]),
         ("Sales hit 4.2 billion.", "销售额达 4.2 亿。", ["number"]),
         ("Hi {name}", "你好 {名字}", ["placeholder", "placeholder"]),
@@ -37,7 +44,7 @@ def terms(tmp_path):
     ],
 )
 def test_an_audit_finds_faults_and_allows_freedom(terms, english, chinese, expected):
-    (result,) = audit_all([("", english, chinese)], Glossary(terms))
+    (result,) = audit_all([Unit(1, english, chinese)], Glossary(terms))
     assert [problem.kind for problem in result.problems] == expected
 
 
@@ -46,6 +53,13 @@ def test_an_audit_finds_faults_and_allows_freedom(terms, english, chinese, expec
     [
         ({"a.txt": "Open\nA token\nOpen\n", "b.txt": "打开\n一个词元\n开启\n"}, 3),
         ({"a.md": "# Open\n\nA\ntoken\n\n- Open\n", "b.md": "# 打开\n\n一个词元\n\n- 开启\n"}, 5),
+        (
+            {
+                "a.json": '{"a": "Open", "b": "A token", "c": "Open"}',
+                "b.json": '{"b": "一个词元", "a": "打开",\n"c": "开启"}',
+            },
+            2,
+        ),
         ({"a.tsv": "Open\t打开\nA token\t一个词元\nOpen\t开启\n"}, 3),
         ({"a.po": 'msgid "&Open"\nmsgstr "打开(&O)"\n\nmsgid "Open"\nmsgstr "开启"\n'}, 4),
     ],

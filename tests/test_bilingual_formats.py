@@ -41,6 +41,13 @@ msgstr ""
             '#, fuzzy\nmsgid "Save &as..."\nmsgstr "SAVE AS(&A)..."\n',
         ),
         ('msgid "_Open a_b"\nmsgstr ""\n', '#, fuzzy\nmsgid "_Open a_b"\nmsgstr "OPEN a_b(_O)"\n'),
+        ('#| msgid "b"\nmsgid "a"\nmsgstr ""\n', '#, fuzzy\n#| msgid "b"\nmsgid "a"\nmsgstr "A"\n'),
+        (
+            'msgid "_OK"\nmsgstr ""\n\nmsgid "Zoom i_n"\nmsgstr ""\n',
+            '#, fuzzy\nmsgid "_OK"\nmsgstr "_OK"\n\n'
+            '#, fuzzy\nmsgid "Zoom i_n"\nmsgstr "ZOOM IN(_N)"\n',
+        ),
+        ('msgid "translator-credits"\nmsgstr ""\n', None),
         ('msgid "R&D team"\nmsgstr ""\n', '#, fuzzy\nmsgid "R&D team"\nmsgstr "R&D TEAM"\n'),
         ('msgid "a"\nmsgstr  "甲"\n\n#, fuzzy\n#~ msgid "b"\n#~ msgstr ""\n', None),
     ],
@@ -119,6 +126,14 @@ def test_xliff_2_gets_targets_marked_for_review(tmp_path):
     )
 
 
+def test_an_angular_plural_keeps_its_syntax(tmp_path):
+    source = '{N, plural, =1 {one <x id="A"/>} other {<x id="B"/> days}}'
+    unit = f"<trans-unit><source>{source}</source></trans-unit>"
+    text = f'<xliff version="1.2"><file>{unit}</file></xliff>'
+    expected = '>{N, plural, =1 {ONE <x id="A"/>} other {<x id="B"/> DAYS}}</target>'
+    assert expected in rewrite_text(tmp_path, "a.xlf", text)
+
+
 def test_real_xliff_files_keep_every_inline_element(translator, data, tmp_path):
     def inline(element):
         return sorted((each.tag, each.items()) for each in element.iterdescendants())
@@ -163,5 +178,5 @@ def test_tmx_gives_the_wanted_kind_of_chinese(tmp_path, encoding):
         <tuv xml:lang="EN-US"><seg><bpt i="1">&lt;b></bpt>Software</seg></tuv></tu></body></tmx>""",
         encoding,
     )
-    assert list(read_units(tmp_path / "a.tmx")) == [(1, "<b>Software", "软件")]
+    assert list(read_units(tmp_path / "a.tmx")) == [(1, "<b>Software", "软件", "")]
     assert next(read_units(tmp_path / "a.tmx", script="zh-TW")).target == "軟體"

@@ -56,7 +56,7 @@ def test_the_next_candidate_replaces_one_that_fails_a_check(translator):
     )
     (draft,) = line.drafts
     draft.consider([wrong], vocabulary)
-    assert [problem.kind for problem in line.finish("zh-Hans").problems] == ["number"]
+    assert [problem.kind for problem in line.finish().problems] == ["number"]
     draft.consider([wrong, right], vocabulary)
-    assert line.finish("zh-Hans").text == "等 15 天。"
-    assert line.finish("zh-Hans").problems == ()
+    assert line.finish().text == "等 15 天。"
+    assert line.finish().problems == ()

@@ -8,6 +8,8 @@ from pathlib import Path
 
 import pytest
 
+from xinda.formats.files import read_lines
+
 from conftest import STORED_MODEL
 
 
@@ -76,7 +78,7 @@ def test_strict_exits_1_when_a_check_fails(xinda):
         ("translate in.txt ref.txt -o .", "would overwrite the input in.txt"),
         ("translate binary.bin", "binary.bin"),
         ("translate long.txt", "long.txt, line 2: 100,001 characters"),
-        ("translate in.txt -g ref.txt", "ref.txt, line 1"),
+        ("translate in.txt -g long.txt", "long.txt, line 2"),
         ("translate in.txt -m .", "not a model folder"),
         ("translate in.txt -o link.txt", "would overwrite the input in.txt"),
         ("translate in.txt -g terms.tsv --report terms.tsv", "would overwrite the input terms.tsv"),
@@ -99,6 +101,16 @@ def test_bad_input_exits_2_with_one_message_and_changes_nothing(
     assert {path: path.read_bytes() for path in tmp_path.iterdir()} == before
 
 
+def test_an_input_is_not_appended_to(xinda, tmp_path):
+    with (tmp_path / "in.txt").open("ab") as same:
+        assert "would overwrite the input" in xinda("translate", "in.txt", stdout=same).stderr
+
+
+def test_utf_8_may_follow_a_megabyte_of_ascii(tmp_path):
+    (tmp_path / "a.txt").write_text("plain\n" * 200_000 + "It’s a café.", "utf-8")
+    assert list(read_lines(tmp_path / "a.txt"))[-1] == "It’s a café."
+
+
 def test_a_failed_write_keeps_the_old_output(xinda, tmp_path):
     def limit_file_size():
         resource.setrlimit(resource.RLIMIT_FSIZE, (10, 10))
@@ -112,9 +124,9 @@ def test_a_failed_write_keeps_the_old_output(xinda, tmp_path):
 @pytest.mark.skipif(not Path("/dev/full").exists(), reason="needs /dev/full")
 def test_a_full_disk_under_standard_output_exits_2(xinda):
     with Path("/dev/full").open("wb") as full:
-        result = xinda("translate", "in.txt", stdout=full)
+        result = xinda("translate", "in.txt", "--report", "r.jsonl", stdout=full)
     assert (result.returncode, result.stderr.count("\n")) == (2, 1)
-    assert "no space left" in result.stderr
+    assert "cannot write the output: no space left" in result.stderr
 
 
 def test_evaluate_scores_a_model_or_a_file(xinda, tmp_path):

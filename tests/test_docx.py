@@ -76,6 +76,13 @@ def test_links_fields_and_bookmarks_survive(tmp_path):
     assert structure(rewrite(path)) == structure(path.read_bytes())
 
 
+def test_a_cited_bookmark_stays_narrow_and_an_index_entry_parts_no_term(tmp_path):
+    caption = f'<w:bookmarkStart w:id="1" w:name="_Ref1"/>{run("Figure")}<w:bookmarkEnd w:id="1"/>'
+    path = make(tmp_path, caption + run(": a load ") + field("XE load", "") + run("balancer"))
+    assert texts_of(path) == ["<span>Figure</span>: a load balancer<field/>"]
+    assert structure(rewrite(path)) == structure(path.read_bytes())
+
+
 def test_tables_headers_and_footers_are_translated(tmp_path):
     document = docx.Document()
     document.add_table(1, 1).cell(0, 0).text = "cell"

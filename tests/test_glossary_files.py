@@ -60,6 +60,7 @@ def test_a_first_entry_is_not_taken_for_a_header(tmp_path):
         ("server,服务器\n,节点\n", "line 2: the target '节点' has no source"),
         ("server 服务器\nnode 节点\n", "line 1: .* two columns"),
         ("server,服务器\nload, peak,峰值\n", "line 2: the Chinese is in the wrong column"),
+        ("server,伺服器,forbidden\n", "line 1: column 3 says 'forbidden'"),
         ("server,服务器,伺服器\n", "columns 2 and 3 both hold Chinese; add a first row"),
         ("source,target,case_sensitive\nIT,信息技术,maybe", "line 2: case_sensitive is 'maybe'"),
         ('server,服务器\n"node,节点\n', "line 2: .*double quotes"),
@@ -95,6 +96,11 @@ def test_a_file_past_the_limit_is_refused(tmp_path):
             "一次编写，到处运行",
             ("write once, run anywhere", "一次编写，到处运行"),
         ),
+        ("lint", "不翻译", ("lint", "")),
+        ("non-blocking", "（非）阻塞", ("non-blocking", "非阻塞")),
+        ("client / server", "客户端 / 服务器", ("client / server", "客户端 / 服务器")),
+        ("port", "n.端口；v.移植", ("port", "端口", "移植")),
+        ("cache", "1. 缓存 2. 高速缓存", ("cache", "缓存", "高速缓存")),
         ("O(n)", "线性复杂度 O(n)", ("O(n)", "线性复杂度 O(n)")),
         ("SSO", "`单点登录（SSO）`", ("SSO", "单点登录（SSO）")),
     ],
@@ -156,7 +162,7 @@ def test_xml_entities_are_not_read_from_outside(tmp_path):
         {"a (b)": "甲，乙"},
         {"a (b)": ["甲，乙"]},
         [["a (b)", "甲，乙"]],
-        {"terms": [{"en": "a (b)", "zh-CN": "甲，乙", "id": 7}]},
+        {"terms": [{"en": "a (b)", "zh-CN": "甲，乙", "zh-TW": "丙"}], "name": "x"},
     ],
 )
 def test_json_is_taken_as_written(tmp_path, content):
@@ -171,6 +177,35 @@ DNS,域名系统,,no,
 =cmd,=1+1,,,
 'tis,`一，二（三）`,,,
 """
+
+
+@pytest.mark.parametrize(
+    ("header", "prefix", "no", "yes"),
+    [
+        ("Acme glossary\nEnglish,中文,Status", "", "forbidden", ""),
+        ("English,Approved Chinese,Term Status", "", "Do not use", "approved"),
+        ("Term [en],Term [zh-CN],Status [zh-CN]", "", "not recommended", "preferred"),
+        ("source,target,forbidden", "", "TRUE", "FALSE"),
+        ("Source language,Target language,Source term,Target term,状态", "en,zh,", "停用", ""),
+        ("Source,Term,Translation,Status", "Acme,", "deprecated", ""),
+    ],
+)
+def test_a_forbidden_target_is_never_taken_for_the_right_one(tmp_path, header, prefix, no, yes):
+    rows = f"{header}\n{prefix}token,令牌,{no}\n{prefix}token,词元,{yes}\n{prefix}node,TBD,\n"
+    (tmp_path / "a.csv").write_text(rows, "utf-8")
+    assert [entry[:3] for entry in Glossary(tmp_path / "a.csv")] == [
+        ("token", ("词元",), ("令牌",))
+    ]
+
+
+def test_merged_cells_section_titles_and_a_sheet_of_changes(tmp_path):
+    with Workbook(tmp_path / "a.xlsx") as workbook:
+        sheet = workbook.add_worksheet()
+        sheet.write_column(0, 0, ["English", "一、安全"])
+        sheet.write_column(0, 1, ["Chinese", "", "策略", "政策"])
+        sheet.merge_range(2, 0, 3, 0, "policy")
+        workbook.add_worksheet().write_row(0, 0, ["2024", "Editor", "新增术语"])
+    assert [entry[:2] for entry in Glossary(tmp_path / "a.xlsx")] == [("policy", ("策略", "政策"))]
 
 
 def test_the_case_and_except_columns(tmp_path):

@@ -49,6 +49,8 @@ def find(entries, line):
         (["for example"], "For example, this", ["For example"]),
         (["café"], "The Café, not cafés-au-lait", ["Café"]),
         (["token"], r"First\nToken, *token* and _token_", ["Token", "token", "token"]),
+        (["token", "café"], "a to\xadken cafe\u0301", ["to\xadken", "cafe\u0301"]),
+        (["--force"], "Use --force to force it", ["--force"]),
         (["token"], "İİ token", ["token"]),
     ],
 )

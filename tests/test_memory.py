@@ -42,6 +42,14 @@ def test_a_match_fills_a_documents_own_markup_or_is_not_used(tmp_path):
     assert page.startswith("<p>请看<b>指南</b>。</p>") and "<i>" in page and "&lt;甲&gt;" in page
 
 
+def test_a_source_with_two_senses_is_not_reused(tmp_path):
+    entries = [("verb", "Open", "打开"), ("shop", "Open", "营业中"), ("verb", "Close", "关闭")]
+    text = "".join('msgctxt "{}"\nmsgid "{}"\nmsgstr "{}"\n'.format(*entry) for entry in entries)
+    (tmp_path / "a.po").write_text(text, "utf-8")
+    memory = Memory(tmp_path / "a.po")
+    assert (memory.recall("Open"), memory.recall("Close")) == (None, "关闭")
+
+
 def test_close_matches():
     memory = Memory(PAST)
     assert memory.find_close("Delete the tokens.") == (
@@ -59,3 +67,12 @@ def test_a_forbidden_target_is_never_used(tmp_path, beam):
     (tmp_path / "a.csv").write_text("source,target,status\nfile,文件,forbidden\n", "utf-8")
     result = translator.translate(source, glossary=Glossary(tmp_path / "a.csv"))
     assert "文件" not in result.text and result.problems == ()
+
+
+def test_each_script_has_its_own_column_and_forbidden_words(tmp_path):
+    rows = "en,zh-CN,zh-TW,status\ntoken,词元,權杖,\nsoftware,软体,軟體,forbidden\n"
+    (tmp_path / "a.csv").write_text(rows, "utf-8")
+    translator, source = Translator(glossary=tmp_path / "a.csv"), "This software needs a token."
+    assert all(word in translator.translate(source).text for word in ("软件", "词元"))
+    text = translator.translate(source, to="zh-TW").text
+    assert "權杖" in text and "軟體" not in text

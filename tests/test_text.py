@@ -33,6 +33,14 @@ from xinda.text.typography import fill, punctuate, space_scripts
         ("Yes and/or no, e.g. in the U.S. at 5 p.m.", []),
         ("2 * 3 < 7 and a > b", []),
         ("Order 1234567 on 2024-01-02 👍🏽", ["1234567", "2024-01-02", "👍🏽"]),
+        ("See HTTP://A.ORG/São_Paulo/中国?a[]=1.", ["HTTP://A.ORG/São_Paulo/中国?a[]=1"]),
+        ("Ask josé@a.org for /home/josé/a.txt", ["josé@a.org", "/home/josé/a.txt"]),
+        ("It is $10 per token and US$ 5 per key, 100%done.", []),
+        (
+            "Get 9fceb02d0a from 12306.cn as v1.2.3-beta.1",
+            ["9fceb02d0a", "12306.cn", "v1.2.3-beta.1"],
+        ),
+        ("550e8400-e29b-41d4-a716-446655440000", ["550e8400-e29b-41d4-a716-446655440000"]),
         ("Tom &amp; Jerry", ["&amp;"]),
     ],
 )
@@ -47,7 +55,15 @@ def test_crossed_tags_do_not_pair():
 
 @pytest.mark.parametrize(
     ("line", "targets"),
-    [("4.2 billion", ["42亿"]), ("3 to 4 million", ["300万", "400万"]), ("$1.5M", ["150万"])],
+    [
+        ("4.2 billion", ["42亿"]),
+        ("3 to 4 million", ["300万", "400万"]),
+        ("$1.5M", ["150万"]),
+        ("between 3 and 4 million", ["300万", "400万"]),
+        ("He is 18 and 20 million watch", ["2000万"]),
+        ("in 2019 to 3000 million", ["30亿"]),
+        ("by .5 million or 3/4 million", []),
+    ],
 )
 def test_scaled_amounts(line, targets):
     assert [span.target for span in find_spans(line)] == targets

@@ -7,12 +7,35 @@ from markdown_it import MarkdownIt
 
 from xinda import XindaError, translate_file
 
-from rewriting import as_term, rewrite, rewrite_text, shouted, unchanged
+from rewriting import as_term, rewrite, rewrite_text, shouted, texts_of, unchanged
 
 WRAPPED = "This sentence was wrapped by an editor at a fixed\nwidth, and it goes on here.\n"
 JOINED = "THIS SENTENCE WAS WRAPPED BY AN EDITOR AT A FIXED WIDTH, AND IT GOES ON HERE.\n"
 
 CASES = [
+    (
+        "a.md",
+        "{{< highlight go >}}\nfor i\n\nin x\n{{< /highlight >}}\n\n\\[\n\\text{a}\n\\]\n",
+        "=",
+    ),
+    ("a.md", "import {\n  a\n} from 'b'\n\n<Tabs id=\"a\" values={[\n  'b c',\n]}>\n", "="),
+    (
+        "a.md",
+        "> [!note] read\n> it :tada:\n\nterm\n: sense\n",
+        "> [!note] READ\n> IT :tada:\n\nTERM\n: SENSE\n",
+    ),
+    (
+        "a.md",
+        '!!! tip "a"\n\n    b\n\n=== "c"\n\n    - d\n',
+        '!!! tip "A"\n\n    B\n\n=== "C"\n\n    - D\n',
+    ),
+    ("a.md", "!!! note\n    a\n\n:::tip b\nc\n:::\n", "!!! note\n    A\n\n:::tip B\nC\n:::\n"),
+    ("a.md", "{% if a %} b {% endif %}", "{% if a %} B {% endif %}"),
+    ("a.html", "<ul><li class=notranslate>a</ul><p>b", "<ul><li class=notranslate>a</ul><p>B"),
+    ("a.html", '<p>a <?php if ($b->c) echo "d"; ?> e', '<p>A <?php if ($b->c) echo "d"; ?> E'),
+    ("a.vtt", "WEBVTT\n\n00:01.000 --> 00:02.000\n \nhi\n", None),
+    ("a.srt", "1\n00:00:01,000 --> 00:00:02,000\na --> b\n", None),
+    ("a.json", '{"a": "$t(b) :name %H:%M %n", "type": "link"}', "="),
     ("a.txt", f"Title\n\n{WRAPPED}\n  last", f"TITLE\n\n{JOINED}\n  LAST"),
     ("a.en", WRAPPED, WRAPPED.upper()),
     ("a.txt", "could not open the file for reading\ncould not write\n", None),
@@ -147,6 +170,12 @@ def test_a_page_declares_its_new_language_and_encoding(tmp_path, head, expected)
 def test_a_malformed_file_is_refused_with_its_line(tmp_path, name, text, message):
     with pytest.raises(XindaError, match=f"{name}.*{message}"):
         rewrite_text(tmp_path, name, text)
+
+
+def test_a_button_is_part_of_a_sentence_and_a_row_of_links_is_none(tmp_path):
+    (tmp_path / "a.html").write_text("<p>Click <button>Go</button> now<p><a>Home</a> <a>Help</a>")
+    texts = [text.strip() for text in texts_of(tmp_path / "a.html")]
+    assert texts == ["Click <button>Go</button> now", "<a>Home</a>", "<a>Help</a>"]
 
 
 def test_real_subtitles_come_back_byte_for_byte(data):

@@ -91,6 +91,13 @@ def test_stopping_and_resuming_gives_the_same_weights(corpus, tmp_path, no_expor
     assert same_weights(tmp_path / "whole", tmp_path / "stopped")
 
 
+def test_more_steps_never_go_back_to_an_older_runs_checkpoint(corpus, tmp_path, no_export):
+    train(corpus, tmp_path / "m", 4)
+    train(corpus, tmp_path / "m", minutes=5, stop_after=20)
+    train(corpus, tmp_path / "m", 26)
+    assert train(corpus, tmp_path / "m", 28).said("Resuming from step 26")
+
+
 def test_minutes_are_summed_over_resumes(corpus, tmp_path, no_export):
     train(corpus, tmp_path / "m", minutes=0.02, stop_after=3)
     assert 0 < trainer.read_progress(RunFolder(tmp_path / "m").checkpoint).seconds < 1.2
@@ -104,12 +111,15 @@ def poison(monkeypatch, is_poisoned):
     monkeypatch.setattr(
         trainer,
         "summed_loss",
-        lambda *arguments: real(*arguments) * (math.nan if is_poisoned(next(calls)) else 1),
+        lambda *arguments: (
+            real(*arguments)
+            * (math.nan if torch.is_grad_enabled() and is_poisoned(next(calls)) else 1)
+        ),
     )
 
 
 def test_a_step_whose_loss_is_nan_is_skipped(corpus, tmp_path, no_export, monkeypatch):
-    poison(monkeypatch, lambda call: call == 3)
+    poison(monkeypatch, lambda call: call in (3, 7))
     assert train(corpus, tmp_path / "m", 8).said("Step 4 is skipped")
     assert all(part.isfinite().all() for part in weights(tmp_path / "m").values())
 
@@ -123,6 +133,13 @@ def test_a_run_that_stays_nan_stops_and_keeps_its_checkpoint(
         train(corpus, tmp_path / "m", 100)
     assert trainer.read_progress(RunFolder(tmp_path / "m").checkpoint).steps == 5
     assert all(part.isfinite().all() for part in weights(tmp_path / "m").values())
+
+
+def test_ruined_weights_never_replace_a_good_checkpoint(corpus, tmp_path, no_export):
+    train(corpus, tmp_path / "m", minutes=5, stop_after=3)
+    with pytest.raises(XindaError, match="checkpoint is kept"):
+        train(corpus, tmp_path / "m", 4, settings=tiny_settings(matrix_rate=1e36))
+    assert train(corpus, tmp_path / "m", 5).said("Resuming from step 3")
 
 
 def test_an_enormous_line_is_left_out_and_counted(tmp_path, no_export):

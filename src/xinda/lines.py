@@ -2,7 +2,7 @@
 
 import math
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 
 from xinda.engine.rules import Rules
@@ -39,6 +39,7 @@ class Draft:
     source: Source
     request: Request
     matches: Matches
+    script: Script
     text: str = ""
     confidence: float = 0.0
     problems: list[Problem] | None = None
@@ -48,14 +49,34 @@ class Draft:
         for score, ids in hypotheses:
             text = space_scripts(punctuate(decode_target(ids, self.source, vocabulary)))
             problems = check_wording(self.sentence.text, text)
-            for word in find_forbidden(self.matches.forbidden, (), text):
-                problems.append(forbidden_problem(word, self.matches))
-                banned = self.request.banned | vocabulary.last_ids_of(word, ids)
-                self.request = self.request._replace(banned=banned)
+            if self.matches.forbidden:
+                problems += self._ban_forbidden(ids, text, vocabulary)
             if self.problems is None or _gravity(problems) < _gravity(self.problems):
                 self.text, self.problems, self.confidence = text, problems, math.exp(score)
             if not problems:
                 return
+
+    def _ban_forbidden(
+        self, ids: list[int], text: str, vocabulary: Vocabulary
+    ) -> Iterator[Problem]:
+        """Take the id that completes a forbidden word away from any later search."""
+        for word in find_forbidden(self.matches.forbidden, (), to_script(text, self.script)):
+            starts = (
+                to_script(vocabulary.decode(ids[:end]), self.script)
+                for end in range(1, len(ids) + 1)
+            )
+            spelt = word.replace(" ", "")
+            last = next(
+                (
+                    n
+                    for n, start in zip(ids, starts, strict=True)
+                    if spelt in start.replace(" ", "")
+                ),
+                None,
+            )
+            if last is not None:
+                self.request = self.request._replace(banned=self.request.banned | {last})
+            yield forbidden_problem(word, self.matches)
 
     @property
     def uses_forbidden_word(self) -> bool:
@@ -75,7 +96,9 @@ class Line:
         glossary: Glossary,
         vocabulary: Vocabulary,
         memory: Memory | None = None,
+        script: Script = "zh-Hans",
     ) -> None:
+        self._script = script
         self._segment, self._vocabulary, self._memory = segment, vocabulary, memory
         protected = segment.find_spans()
         self._matches = glossary.find_terms(segment.text, protected)
@@ -102,10 +125,10 @@ class Line:
             ):
                 if self._recall(masked[start:end]):
                     return [Sentence(masked[:start], masked[start:end], masked[end:])]
-        return split_sentences(masked, self._spans, self._fits)
+        return split_sentences(masked, self._spans, self._take)
 
-    def _fits(self, masked: str) -> bool:
-        """Encode a sentence if it can be. One without English words needs no model."""
+    def _take(self, masked: str) -> bool:
+        """Recall or encode a sentence, and say whether that could be done or was not needed."""
         if self._recall(masked) or not _ENGLISH_LETTER.search(masked):
             return True
         if len(masked) > _SURELY_TOO_LONG:
@@ -121,10 +144,10 @@ class Line:
 
     def _draft(self, sentence: Sentence, source: Source) -> Draft:
         rules = Rules.of(source, self._spans, sentence.borrowed)
-        return Draft(sentence, source, Request(source.ids, rules), self._matches)
+        return Draft(sentence, source, Request(source.ids, rules), self._matches, self._script)
 
-    def finish(self, script: Script) -> Translation:
-        english = self._segment.text
+    def finish(self) -> Translation:
+        english, script = self._segment.text, self._script
         is_changed = self._drafts or self._reused or self._has_converted_span(self._spans)
         if not (self._sentences and is_changed):
             return Translation(english, english, pieces=self._segment.pieces())

@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import NamedTuple, Self, TypeAlias
 
 from xinda.errors import XindaError
+from xinda.formats.documents import Unit
 from xinda.formats.pairs import read_units
 from xinda.text.scripts import Script
 from xinda.text.spans import MASK, Kind, Spans, is_well_nested, pair_tags
@@ -41,7 +42,7 @@ class Memory:
         if isinstance(source, Memory):
             self._translations |= source._translations
         elif isinstance(source, str | PathLike):
-            if not self._learn(unit[1:] for unit in read_units(Path(source), encoding, to)):
+            if not self._learn(_without_homonyms(read_units(Path(source), encoding, to))):
                 raise XindaError(
                     f"{source} holds no finished translations; give a TMX or pair file"
                 )
@@ -88,6 +89,14 @@ class Memory:
     @cached_property
     def _sources(self) -> list[str]:
         return list(self._translations)
+
+
+def _without_homonyms(units: Iterable[Unit]) -> Iterable[tuple[str, str]]:
+    """A source that has other translations in other contexts says nothing about a new one."""
+    latest = {(unit.source, unit.context): unit.target for unit in units}
+    targets = {source: target for (source, _), target in latest.items()}
+    homonyms = {source for (source, _), target in latest.items() if target != targets[source]}
+    return [pair for pair in targets.items() if pair[0] not in homonyms]
 
 
 def _key(english: str) -> str:

@@ -2,11 +2,12 @@
 
 import os
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
+from functools import cache, partial
 from os import PathLike
 from pathlib import Path
-from typing import overload
+from typing import Any, TypeVar, overload
 
 from xinda.engine.folder import BUNDLED, ModelFolder
 from xinda.engine.model import Model
@@ -24,6 +25,8 @@ MAX_THREADS = 256
 
 _CHARACTERS_AT_ONCE = 200_000
 _LINE_END = re.compile(r"(\r?\n)")
+
+Read = TypeVar("Read")
 
 
 class Translator:
@@ -45,7 +48,9 @@ class Translator:
         check_script(to)
         if threads is not None and not (isinstance(threads, int) and 1 <= threads <= MAX_THREADS):
             raise XindaError(f"threads must be from 1 to {MAX_THREADS}, not {threads!r}")
-        self.glossary, self.memory, self.to = Glossary.of(glossary, to), Memory.of(memory, to), to
+        self._glossary_for = _by_script(Glossary.of, glossary)
+        self._memory_for = _by_script(Memory.of, memory)
+        self.glossary, self.memory, self.to = self._glossary_for(to), self._memory_for(to), to
         self.options = SearchOptions(beam)
         folder = ModelFolder(BUNDLED if model is None else Path(model))
         self.model = Model(folder, threads or count_cores())
@@ -91,12 +96,13 @@ class Translator:
     ) -> list[Translation]:
         """Translate the segments of a document. A repeated one is translated once."""
         check_script(script := self.to if to is None else to)
-        terms = self.glossary if glossary is None else Glossary.of(glossary, script)
+        terms = self._glossary_for(script) if glossary is None else Glossary.of(glossary, script)
+        memory, vocabulary = self._memory_for(script), self.model.vocabulary
         translations: dict[Segment, Translation] = {}
         for group in group_segments(dict.fromkeys(segments)):
-            lines = [Line(segment, terms, self.model.vocabulary, self.memory) for segment in group]
+            lines = [Line(segment, terms, vocabulary, memory, script) for segment in group]
             self._write([draft for line in lines for draft in line.drafts])
-            translations.update(zip(group, (line.finish(script) for line in lines), strict=True))
+            translations.update(zip(group, (line.finish() for line in lines), strict=True))
         return [translations[segment] for segment in segments]
 
     def _write(self, drafts: list[Draft]) -> None:
@@ -117,6 +123,11 @@ class Translator:
         found = self.model.search([draft.request for draft in drafts], options)
         for draft, hypotheses in zip(drafts, found, strict=True):
             draft.consider(hypotheses, self.model.vocabulary)
+
+
+def _by_script(read: Callable[[Any, Script], Read], source: object) -> Callable[[Script], Read]:
+    """A file may have a column for each kind of Chinese, so each script reads it once."""
+    return cache(partial(read, list(source) if isinstance(source, Iterator) else source))
 
 
 def count_cores() -> int:

@@ -9,8 +9,9 @@ from xinda.cli import options
 from xinda.cli.review import reviewing, warn
 from xinda.engine.folder import ModelFolder
 from xinda.errors import XindaError
-from xinda.formats.documents import Unit
-from xinda.formats.files import read_lines, refuse_overwriting
+from xinda.formats.documents import SourceText, Unit
+from xinda.formats.files import read_lines, read_text, refuse_overwriting
+from xinda.formats.json_messages import JsonMessages
 from xinda.formats.opening import DOCUMENT_SUFFIXES, is_plain_text, open_document
 from xinda.formats.pairs import BILINGUAL_SUFFIXES, read_units
 from xinda.glossary import Glossary
@@ -48,7 +49,7 @@ def check(
         raise XindaError(f"{name} holds no translations to check")
     for unit in units:
         check_line(max(unit.source, unit.target, key=len), f"{name}, line {unit.line}")
-    results = audit_all(((f"line {line}", *texts) for line, *texts in units), glossary)  # type: ignore[misc]
+    results = audit_all(units, glossary)
     with reviewing(report, ModelFolder().vocabulary, Memory()) as review:
         for unit, result in zip(units, results, strict=True):
             for message in review.note(name, unit.line, result):
@@ -68,12 +69,11 @@ def _align(source: Path, translation: Path, encoding: str | None) -> list[Unit]:
     for path in (source, translation):
         if path.suffix.lower() in BILINGUAL_SUFFIXES:
             raise XindaError(f"{path} holds both languages; check it by itself")
-    english, chinese = (
-        [Segment(text, line=n) for n, text in enumerate(read_lines(path, encoding), 1)]
-        if is_plain_text(path)
-        else _segments(path, encoding)
-        for path in (source, translation)
-    )
+        if path.is_dir():
+            raise XindaError(f"{path} is a folder; check its files one pair at a time")
+    if source.suffix.lower() in (".json", ".arb"):
+        return _align_by_key(source, translation, encoding)
+    english, chinese = (_lines_or_segments(path, encoding) for path in (source, translation))
     if len(english) != len(chinese) and is_plain_text(source):
         english = _segments(source, encoding)  # the translation may have joined wrapped lines
     if len(english) != len(chinese):
@@ -84,6 +84,21 @@ def _align(source: Path, translation: Path, encoding: str | None) -> list[Unit]:
     return [
         Unit(other.line, one.text, other.text) for one, other in zip(english, chinese, strict=True)
     ]
+
+
+def _align_by_key(source: Path, translation: Path, encoding: str | None) -> list[Unit]:
+    english, chinese = (
+        JsonMessages(SourceText(read_text(path, encoding), str(path))).by_key
+        for path in (source, translation)
+    )
+    found = ((text, *chinese.get(key, (line, ""))) for key, (line, text) in english.items())
+    return [Unit(line, text, translated) for text, line, translated in found]
+
+
+def _lines_or_segments(path: Path, encoding: str | None) -> list[Segment]:
+    if not is_plain_text(path):
+        return _segments(path, encoding)
+    return [Segment(text, line=line) for line, text in enumerate(read_lines(path, encoding), 1)]
 
 
 def _segments(path: Path, encoding: str | None) -> list[Segment]:

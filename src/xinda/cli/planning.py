@@ -18,6 +18,9 @@ _NOT_DOCUMENTS = (
     "requirements*.txt",
     "CMakeLists.txt",
     "robots.txt",
+    "manifest.json",
+    "composer.json",
+    "_category_.json",
 )
 
 

@@ -1,5 +1,6 @@
 """`xinda translate`"""
 
+import os
 import shutil
 import sys
 from collections.abc import Iterable
@@ -55,10 +56,11 @@ def translate(
     tasks = plan(files or [STANDARD_STREAM], output)
     # Standard input may be redirected from a file, which must not be overwritten either.
     sources = [Path("/dev/stdin") if path == STANDARD_STREAM else path for path, *_ in tasks]
+    printed = None if tasks[0].output else Path("/dev/stdout")
     model_files = [model / name for name in (MANIFEST, *FILES)] if model else []
     refuse_overwriting(
         [*sources, *(glossaries or ()), *(memories or ()), *model_files],
-        filter(None, [*(task.output for task in tasks), report]),
+        filter(None, [*(task.output for task in tasks if task.output), report, printed]),
     )
     translator = Translator(
         model,
@@ -116,8 +118,7 @@ class _Run:
         blocks = translate_parts(self.translator, parts, name, watch)
         if task.output is None:
             for block in blocks:
-                sys.stdout.buffer.write(block)
-                sys.stdout.buffer.flush()
+                _print(block)
             return
         if self.makes_folders:
             _make_folder(task.output.parent)
@@ -148,6 +149,17 @@ class _Run:
             if isinstance(parts, list)
             else open_document(path, self.encoding, as_lines=as_lines)
         )
+
+
+def _print(block: bytes) -> None:
+    """Unbuffered, so that a failure shows here and leaves nothing to fail again at exit."""
+    try:
+        while block:
+            block = block[os.write(sys.stdout.fileno(), block) :]
+    except BrokenPipeError:
+        raise Exit from None  # its reader, such as `head`, has all that it wants
+    except OSError as error:
+        raise XindaError(f"cannot write the output: {describe(error)}") from error
 
 
 def _make_folder(path: Path) -> None:

@@ -8,6 +8,7 @@ from xinda.engine.folder import ModelFolder
 from xinda.engine.runtime import Runtime
 from xinda.engine.search import Hypothesis, Request, Searcher, SearchOptions
 from xinda.engine.shortlist import Shortlist
+from xinda.text.spans import CONTENT
 
 # A sentence is padded to the same length alone as in any batch, so its sums round the same way.
 _LENGTH_STEP = 4
@@ -20,7 +21,7 @@ class Model:
         self.vocabulary = folder.vocabulary
         self._threads = threads
         shortlist = Shortlist.read(folder)
-        is_content = self.vocabulary.matching(r"[^\W_]")
+        is_content = self.vocabulary.matching(CONTENT.pattern)
         filler = next((int(n) for n in shortlist.common if is_content[n]), int(is_content.argmax()))
         self._searcher = Searcher(Runtime(folder), shortlist, is_content, filler)
 

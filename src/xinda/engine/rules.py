@@ -5,7 +5,6 @@ sets of bits: the slots that it has `placed`, the pairs that stand `open`, and t
 `waiting` for some content to be written.
 """
 
-import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple, Self
@@ -16,12 +15,11 @@ from numpy.typing import NDArray
 from xinda.engine import markers
 from xinda.engine.shortlist import Ids
 from xinda.engine.slots import Source
-from xinda.text.spans import MASK, WORDS, Kind, Spans
+from xinda.text.spans import CONTENT, MASK, WORDS, Kind, Spans
 
 Bits = NDArray[np.int64]
 
 _END = 1
-_CONTENT = re.compile(r"[^\W_]")
 
 
 @dataclass(slots=True)
@@ -64,7 +62,7 @@ class _RuleMaker:
         for part in source.parts:
             if isinstance(part, int):
                 self._add(part, source.slots[part])
-            if slots[-1].is_content if isinstance(part, int) else _CONTENT.search(part):
+            if slots[-1].is_content if isinstance(part, int) else CONTENT.search(part):
                 self._content_since.update(range(len(slots)))
         slots[0].after = (1 << len(slots)) - 1 - _END
         self._keep_content(self._last_break, _END)
@@ -114,16 +112,27 @@ class Placement(NamedTuple):
     waiting: Bits
 
 
+class _Table(NamedTuple):
+    """The fields of `_Slot`, and each slot's own bit, as arrays [sentence, slot]."""
+
+    marker: Bits
+    after: Bits
+    inside: Bits
+    toggles: Bits
+    delays: Bits
+    is_content: Bits
+    bit: Bits
+
+
 class RuleBook:
-    """The rules of a batch, as arrays [sentence, slot] that judge all hypotheses at once."""
+    """The rules of a batch, which judge all its hypotheses at once."""
 
     def __init__(self, rules: Sequence[Rules]) -> None:
         self.width = max(len(each.slots) for each in rules)
-        # One more column stands for any text. Padding comes after itself, and so never.
-        table = np.zeros((len(rules), self.width + 1, 7), np.int64)
-        table[:, : self.width, 1] = _END
-        for rows, each in zip(table, rules, strict=True):
-            rows[: len(each.slots)] = [
+        # Padding must come after the end, and so never. One more column stands for any text.
+        padding = _Slot(markers.PAD, after=_END)
+        rows = [
+            [
                 (
                     slot.marker,
                     slot.after,
@@ -133,36 +142,40 @@ class RuleBook:
                     slot.is_content,
                     1 << n,
                 )
-                for n, slot in enumerate(each.slots)
+                for n, slot in enumerate(each.slots + [padding] * (self.width - len(each.slots)))
             ]
-        self._table = table
+            + [(0,) * len(_Table._fields)]
+            for each in rules
+        ]
+        self._arrays = np.array(rows, np.int64).transpose(2, 0, 1)
         self._waiting = np.array([[each.waiting] for each in rules])
 
     @property
     def markers(self) -> Ids:
-        return self._table[:, : self.width, 0]
+        return _Table(*self._arrays).marker[:, :-1]
 
     def start(self) -> Placement:
         return Placement(np.zeros_like(self._waiting), np.zeros_like(self._waiting), self._waiting)
 
     def keep(self, sentences: Ids) -> None:
-        self._table = self._table[sentences]
+        self._arrays = self._arrays[:, sentences]
 
     def allowed(self, now: Placement) -> NDArray[np.bool_]:
         """Whether each hypothesis may place each slot next, as [sentence, hypothesis, slot]."""
-        _, after, inside, _, _, _, bits = self._table[:, None, : self.width].transpose(3, 0, 1, 2)
+        slots = _Table(*self._arrays[:, :, None, :-1])
         placed, open_pairs, waiting = (part[..., None] for part in now)
-        is_held_back = (after & ~placed) | (bits & (placed | waiting)) | (inside ^ open_pairs)
-        return is_held_back == 0
+        is_early = (slots.after & ~placed) | (slots.bit & waiting)
+        return (is_early | (slots.bit & placed) | (slots.inside ^ open_pairs)) == 0
 
     def remaining(self, now: Placement) -> Bits:
-        """How many slots each hypothesis has yet to place."""
-        return np.bitwise_count(self._table[:, :1, 1] & ~now.placed).astype(np.int64)
+        """How many slots each hypothesis has yet to place: those that the end comes after."""
+        return np.bitwise_count(_Table(*self._arrays).after[:, :1] & ~now.placed).astype(np.int64)
 
     def advance(self, now: Placement, choices: Ids, is_content: NDArray[np.bool_]) -> Placement:
         """Follow each hypothesis's choice: a slot's number, or any higher one for text."""
         rows = np.arange(len(choices))[:, None]
-        chosen = self._table[rows, np.minimum(choices, self.width)]
-        _, _, _, toggles, delays, is_content_slot, bits = chosen.transpose(2, 0, 1)
-        waiting = np.where(is_content | is_content_slot, 0, now.waiting)
-        return Placement(now.placed | bits, now.open ^ toggles, waiting | delays)
+        chosen = _Table(*self._arrays[:, rows, np.minimum(choices, self.width)])
+        waiting = np.where(is_content | chosen.is_content, 0, now.waiting)
+        return Placement(
+            now.placed | chosen.bit, now.open ^ chosen.toggles, waiting | chosen.delays
+        )

@@ -24,7 +24,6 @@ _HURRY_COST = np.float32(2)  # of placing a slot only because the model wanted t
 @dataclass(frozen=True)
 class SearchOptions:
     beam: int = DEFAULT_BEAM
-    length_penalty: float = 1.0
     enforce: bool = True  # False only measures how many slots the model places by itself
 
     def __post_init__(self) -> None:
@@ -139,14 +138,14 @@ class _Beams:
         parents, picks = np.divmod(picks, choices)
 
         # An end counts if it would have earned a place in the beam.
-        penalty = np.float32(length**self._options.length_penalty)
+        tokens = np.float32(length)
         for row, end in zip(*np.nonzero((ends >= kept[:, -1:]) & (ends > _NEVER)), strict=True):
-            score = ends[row, end] / penalty
+            score = ends[row, end] / tokens
             found = Hypothesis(float(score), self._ids[row, end, 1:].tolist())
             self._finished[self._numbers[row]].append(found)
             self._best[row] = max(self._best[row], score)
 
-        going_on = np.flatnonzero(kept[:, 0] / penalty > self._best)
+        going_on = np.flatnonzero(kept[:, 0] / tokens > self._best)
         is_smaller = len(going_on) < sentences
         if is_smaller:
             self._keep(going_on)

@@ -7,7 +7,7 @@ from itertools import groupby
 
 from xinda.engine import markers
 from xinda.engine.vocabulary import Vocabulary
-from xinda.text.spans import MASK, MASKS, WORDS, Kind, Span, Spans, pair_tags
+from xinda.text.spans import CONTENT, MASK, MASKS, WORDS, Kind, Span, Spans, pair_tags
 
 MAX_TOKENS = 128
 """The longest sentence that a model trains on or is given."""
@@ -23,7 +23,6 @@ _ROLES = {
     Kind.PLACEHOLDER: markers.IS_PLACEHOLDER,
 }
 _GLUE = re.compile(rf"[-:/.=@+_*]{{0,3}}(?=[{MASKS}])")
-_LETTER_OR_DIGIT = re.compile(r"[^\W_]")
 
 
 @dataclass(frozen=True, slots=True)
@@ -110,7 +109,7 @@ def _split_slots(masked: str, spans: Spans) -> list[tuple[str, Span | None]]:
             close = masked.index(closings[found[0]], start)
             inside = masked[start:close]
             words = [spans[held] for held in MASK.findall(inside) if spans[held].kind in WORDS]
-            if len(words) < 2 and not _LETTER_OR_DIGIT.search(inside):
+            if len(words) < 2 and not CONTENT.search(inside):
                 end, span = close + 1, words[0] if words else _WORDLESS_PAIR
         elif span.kind in _ROLES:
             while (glue := _GLUE.match(masked, end)) and spans[masked[glue.end()]].kind in _ROLES:

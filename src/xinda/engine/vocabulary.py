@@ -2,7 +2,6 @@
 
 import re
 from functools import cached_property
-from itertools import pairwise
 
 import numpy as np
 from numpy.typing import NDArray
@@ -54,18 +53,6 @@ class Vocabulary:
     def decode(self, ids: list[int]) -> str:
         text: str = self._processor.decode(ids)
         return _STRAY_BYTES.sub("", text)
-
-    def last_ids_of(self, word: str, ids: list[int]) -> set[int]:
-        """The ids that complete a word each time that `ids` spell it. Without them, they cannot."""
-        counts = [
-            self.decode(ids[:end]).replace(" ", "").count(word.replace(" ", ""))
-            for end in range(len(ids) + 1)
-        ]
-        return {
-            last
-            for last, (before, after) in zip(ids, pairwise(counts), strict=True)
-            if after > before
-        }
 
     def soften_capitals(self, text: str) -> str:
         """Lower the words of a sentence in capitals, but for those likelier to be acronyms."""

@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from xinda.errors import XindaError
+from xinda.formats.headings import FORBIDDING, LANGUAGES, role_of
 from xinda.formats.languages import suits
 from xinda.formats.tables import Row, read_tables
 from xinda.text.scripts import Script
@@ -24,26 +25,6 @@ class Record(NamedTuple):
     forbidden: str = ""
 
 
-_KIND = (
-    "(?:terms?|text|words?|name|translation|language"
-    "|术语|術語|原文|名称|名稱|单词|译文|譯文|翻译|翻譯|译名|释义)"
-)
-_CODE = r"(?:[-_][a-z]{2,4}){0,2}"
-_VARIETY = "(?:simplified|traditional|简体|簡體|繁体|繁體)"
-_HEADINGS = {
-    "english": rf"english|en{_CODE}|eng|英文|英语|英語",
-    "chinese": rf"(?:{_VARIETY} ?)?(?:chinese|中文)(?: {_VARIETY})?|{_VARIETY}"
-    rf"|zh{_CODE}|cn|ch[st]|汉语|漢語",
-    "source": r"source|src|terms?|original|原文|术语|術語|源语言|源語言|源术语|词条",
-    "target": r"target|tgt|translations?|译文|譯文|翻译|翻譯|译名|譯名|译法|目标语言|目标术语",
-    "status": r"status|usage status|状态|狀態",
-    "case_sensitive": r"case sensitive|match case|区分大小写|區分大小寫",
-    "exceptions": r"except|exceptions?|例外|排除",
-    "forbidden": r"forbidden(?: targets?)?|deprecated|do not use|avoid|禁用(?:译法)?",
-}
-_HEADING = re.compile(
-    "|".join(rf"(?P<{role}>(?:{pattern})(?: ?{_KIND})?)" for role, pattern in _HEADINGS.items())
-)
 _LATIN_WORD = re.compile("[A-Za-z]")
 _TITLE_ROWS = 10
 _SAMPLE_ROWS = 2000
@@ -51,63 +32,65 @@ _REMEDY = "add a first row that names the columns source and target"
 
 
 def read_columns(path: Path, encoding: str | None, script: Script) -> Iterator[Record]:
-    tables = read_tables(path, encoding)
-    with_chinese = {
-        name: rows
-        for name, rows in tables.items()
-        if any(HAN_CHARACTER.search("".join(cells)) for _, cells in rows)
-    }
-    for name, rows in (with_chinese or tables).items():
-        # A sheet of one column, beside others, holds instructions.
-        if len(tables) == 1 or any(len(list(filter(None, cells))) > 1 for _, cells in rows):
-            yield from _read_rows(name, rows, script)
+    return read_sheets(read_tables(path, encoding), script)
 
 
-def _read_rows(name: str, rows: list[Row], script: Script) -> Iterator[Record]:
-    if header := _find_header(name, rows, script):
-        index, columns = header
-        heading, rows = rows[index][1], rows[index + 1 :]
-    else:
-        heading, columns = [], _guess_columns(name, rows)
-        if rows and _is_unknown_header(rows, columns):
-            rows = rows[1:]
+def read_sheets(sheets: dict[str, list[Row]], script: Script) -> Iterator[Record]:
+    """Of several sheets, those of instructions or of a history of changes are passed over."""
+    headers = {name: _find_header(name, rows, script) for name, rows in sheets.items()}
+    for name, rows in sheets.items():
+        if header := headers[name]:
+            index, columns = header
+            yield from _read_rows(name, rows[index + 1 :], columns, rows[index][1])
+        elif len(sheets) == 1 or _holds_pairs(rows, only=any(headers.values())):
+            columns = _guess_columns(name, rows)
+            yield from _read_rows(name, rows[_is_unknown_header(rows, columns) :], columns, [])
+
+
+def _holds_pairs(rows: list[Row], *, only: bool) -> bool:
+    width = max((len(list(filter(None, cells))) for _, cells in rows), default=0)
+    has_chinese = any(HAN_CHARACTER.search("".join(cells)) for _, cells in rows)
+    return has_chinese and (width == 2 if only else width >= 2)
+
+
+def _read_rows(
+    name: str, rows: list[Row], columns: dict[str, int], heading: list[str]
+) -> Iterator[Record]:
     places = [columns.get(field, -1) for field in Record._fields[1:]]
-    while places[-1] < 0:
-        places.pop()
-    width = max(len(heading), *places, 1) + 1
+    width = max(places) + 1
+    spare = columns["target"] + 1  # where an unquoted separator pushes the Chinese
     for line, cells in rows:
-        if cells == heading:  # repeated, where files were joined
+        if cells == heading or _is_section_title(cells, columns["source"]):
             continue
-        cells += [""] * (width + 1 - len(cells))
-        record = Record(line, *[cells[place] if place >= 0 else "" for place in places])
-        after = cells[places[1] + 1]
-        if (
-            after
-            and not heading[places[1] + 1 : places[1] + 2]
-            and _is_shifted(record.target, after)
-        ):
-            raise XindaError(
-                f"{name}, line {line}: the Chinese is in the wrong column; "
-                "put a cell that holds the separator in double quotes"
-            )
+        padded = [*cells, *[""] * width, ""]  # so that -1 is an empty cell
+        record = Record(line, *map(padded.__getitem__, places))
+        if len(cells) > 2:
+            if spare >= len(heading) and _has_chinese(padded[spare]) > _has_chinese(record.target):
+                raise XindaError(
+                    f"{name}, line {line}: the Chinese is in the wrong column; "
+                    "put a cell that holds the separator in double quotes"
+                )
+            _refuse_unnamed_status(f"{name}, line {line}", cells, columns)
         yield record
 
 
-def _is_shifted(target: str, following: str) -> bool:
-    return not HAN_CHARACTER.search(target) and bool(HAN_CHARACTER.search(following))
+def _has_chinese(text: str) -> bool:
+    return bool(HAN_CHARACTER.search(text))
 
 
-def role_of(heading: str) -> str | None:
-    """What a column holds, from a heading such as `Source term`, `Chinese (PRC)` or `zh_CN`."""
-    words = heading.lower().replace("case_", "case ").replace("case-", "case ")
-    words = re.sub(r"_(?=term|text)", " ", words).strip(" *:：")
-    outside, _, inside = re.sub("[（(\\[]", "(", words).rstrip(")）]").partition("(")
-    roles = [
-        found.lastgroup for part in (outside, inside) if (found := _HEADING.fullmatch(part.strip()))
-    ]
-    if not _HEADING.fullmatch(outside.strip()):
-        return None
-    return next((role for role in roles if role in ("english", "chinese")), roles[0])
+def _is_section_title(cells: list[str], source: int) -> bool:
+    title = cells[source] if source < len(cells) else ""
+    return not title.isascii() and title == "".join(cells) and not _LATIN_WORD.search(title)
+
+
+def _refuse_unnamed_status(place: str, cells: list[str], columns: dict[str, int]) -> None:
+    """Ignoring the column would enforce the very target that it forbids."""
+    for column, cell in enumerate(cells if "status" not in columns else ()):
+        if column not in columns.values() and FORBIDDING.fullmatch(cell):
+            raise XindaError(
+                f"{place}: column {column + 1} says {cell!r}; if that forbids the target, "
+                "head the columns source, target and status, or else remove the column"
+            )
 
 
 def _find_header(name: str, rows: list[Row], script: Script) -> tuple[int, dict[str, int]] | None:
@@ -115,32 +98,36 @@ def _find_header(name: str, rows: list[Row], script: Script) -> tuple[int, dict[
     for index, (line, cells) in enumerate(rows[:_TITLE_ROWS]):
         found: dict[str, list[int]] = {}
         for column, cell in enumerate(cells):
-            found.setdefault(role_of(cell) or "", []).append(column)
-        sources = found.get("english") or found.get("source")
-        targets = (
-            found.get("chinese")
-            or found.get("target")
-            or (found.get("english") and found.get("source"))
+            if role := role_of(cell):
+                found.setdefault(role, []).append(column)
+        sources = found.get("english") or found.get("source", [])
+        targets = found.get("chinese") or found.get("target") or found.get("source", [])
+        targets = [column for column in targets if column not in sources]
+        # Further down, "source, 译文" is likelier an entry than a header in two languages.
+        is_entry = (
+            index and len(found) == 2 and len({cell.isascii() for cell in cells if cell}) == 2
         )
-        if not sources or not targets or _is_entry(cells, sources[0], targets[0], index):
+        if not sources or not targets or (is_entry and found.keys() != set(LANGUAGES)):
             continue
+        body = rows[index + 1 : _SAMPLE_ROWS]
+        # "Source" may head the name of a client, and "Target language" a code.
+        source = max(reversed(sources), key=lambda column: _count_distinct(body, column))
+        targets = [column for column in targets if _count(body, column, HAN_CHARACTER)] or targets
         targets = [column for column in targets if suits(cells[column], script)] or targets
         if len(targets) > 1 and cells[targets[0]] == cells[targets[1]]:
             raise XindaError(
                 f"{name}, line {line}: two columns are named {cells[targets[0]]}; rename one"
             )
-        columns = {role: places[0] for role, places in found.items()}
-        source, target = sources[0], targets[0]
-        body = rows[index + 1 : _SAMPLE_ROWS]
+        target = targets[0]
         if _count(body, source, HAN_CHARACTER) > _count(body, target, HAN_CHARACTER):
             source, target = target, source  # a glossary made for translating from Chinese
+        columns = {role: places[0] for role, places in found.items() if role in Record._fields}
         return index, columns | {"source": source, "target": target}
     return None
 
 
-def _is_entry(cells: list[str], source: int, target: int, index: int) -> bool:
-    """Further down, "source text, 译文" is likelier an entry than a header in two languages."""
-    return index > 0 and cells[source].isascii() != cells[target].isascii()
+def _count_distinct(rows: list[Row], column: int) -> int:
+    return len({cells[column] for _, cells in rows if column < len(cells) and cells[column]})
 
 
 def _count(rows: list[Row], column: int, pattern: re.Pattern[str]) -> int:
@@ -172,15 +159,13 @@ def _guess_columns(name: str, rows: list[Row]) -> dict[str, int]:
 
 
 def _is_unknown_header(rows: list[Row], columns: dict[str, int]) -> bool:
-    """A title or headings that we do not know: Chinese over the English column, say."""
-    cells = [*rows[0][1], *[""] * (max(columns.values()) + 1)]
-    source, target = cells[columns["source"]], cells[columns["target"]]
-    has_chinese_title = HAN_CHARACTER.search(source) and any(len(row[1]) > 1 for row in rows[1:2])
-    is_title = not target and re.search(
-        r"(?i)\b(?:glossary|terminology|term ?base|terms)\b", source
-    )
-    return bool(
-        has_chinese_title
-        or is_title
-        or (target.isascii() and role_of(target) in ("target", "chinese"))
-    )
+    """Whether the first row is a title or headings that we do not know."""
+    if len(rows) < 2:
+        return False
+    cells = dict(enumerate(rows[0][1]))
+    source, target = cells.get(columns["source"], ""), cells.get(columns["target"], "")
+    if _has_chinese(source):
+        return len(rows[1][1]) > 1
+    if not target:
+        return bool(re.search(r"(?i)\b(?:glossary|terminology|term ?base|terms)\b", source))
+    return target.isascii() and target != source and bool(role_of(source) or role_of(target))

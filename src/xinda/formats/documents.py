@@ -32,6 +32,7 @@ class Unit(NamedTuple):
     line: int
     source: str
     target: str
+    context: str = ""  # which may make one source two messages
 
 
 @dataclass(frozen=True)
@@ -97,10 +98,12 @@ class PassageBuilder(Generic[Payload]):
         self._payloads: dict[int, Payload] = {}
         self._open: list[tuple[str, int]] = []
         self.has_text = False
+        self.has_bare_text = False  # outside any pair
 
     def add_text(self, text: str) -> None:
         self._append(text)
         self.has_text = self.has_text or bool(text.strip())
+        self.has_bare_text = self.has_bare_text or (not self._open and any(map(str.isalpha, text)))
 
     def add(self, kind: Kind, source: str, payload: Payload) -> None:
         self._markup.append(Markup(self._length, source, kind))

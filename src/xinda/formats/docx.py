@@ -45,6 +45,9 @@ class WordDocument:
         ]
         paragraphs = (Paragraph(element, number) for number, element in enumerate(elements, 1))
         self._paragraphs = [paragraph for paragraph in paragraphs if paragraph.has_prose]
+        in_other_fonts = [each for each in self._paragraphs if not each.is_in_code_font]
+        if 4 * len(in_other_fonts) >= len(self._paragraphs):  # or it is a typescript, and no code
+            self._paragraphs = in_other_fonts
         self.segments = [paragraph.passage.segment for paragraph in self._paragraphs]
 
     def render(self, translations: Sequence[Pieces], script: Script) -> bytes:

@@ -24,7 +24,7 @@ _DROPPED = frozenset({"rPr", "pPr", "proofErr", "lastRenderedPageBreak", "softHy
 _RANGE_EDGE = re.compile("(?:bookmark|commentRange|perm|move(?:From|To)Range)(Start|End)")
 _INVISIBLE_PROPERTIES = frozenset({"lang", "noProof", ""})
 _AFTER_LANGUAGE = frozenset({"eastAsianLayout", "specVanish", "oMath", "rPrChange"})
-_CODE = re.compile("(?i)code|verbatim|preformatted|consolas|courier|menlo|monaco|mono\\b")
+_CODE = re.compile("(?i)(?<!uni)code|verbatim|preformatted|consolas|courier|menlo|monaco|mono\\b")
 _LONE_KINDS = {
     "tab": Kind.BLOCK, "ptab": Kind.BLOCK, "br": Kind.BREAK, "cr": Kind.BREAK,
     "oMath": Kind.CODE, "object": Kind.CODE, "fldSimple": Kind.PLACEHOLDER, "sym": Kind.SYMBOL,
@@ -55,6 +55,8 @@ class Paragraph:
     def __init__(self, element: Element, number: int) -> None:
         self._element, self._namespace = element, str(element.tag)[:-1]
         self._edges: dict[str, list[Element]] = {"Start": [], "End": []}
+        self._cited: set[str] = set()
+        self._unseen: list[_Item] = []  # fields such as index entries, which go to the end
         items = list(self._flatten(element))
         _join_words(items)
         lengths: Counter[str] = Counter()
@@ -66,9 +68,12 @@ class Paragraph:
         )
         self._builder = PassageBuilder[_Tag]()
         self._add(items)
+        if self._unseen:
+            self._builder.add(Kind.MARKUP, "<field/>", _Tag(self._unseen))
         style = element.find("{*}pPr/{*}pStyle")
         is_code = style is not None and _CODE.search(style.get(f"{self._namespace}val", ""))
         self.has_prose = self._builder.has_text and not is_code
+        self.is_in_code_font = bool(self._plain and _CODE.search(self._plain.look))
         self.passage = self._builder.build(number)
 
     def _flatten(self, parent: Element, run: Element | None = None) -> Iterator[_Item]:
@@ -77,11 +82,11 @@ class Paragraph:
             name = name_of(child)
             if name in _DROPPED:
                 continue
-            if edge := _RANGE_EDGE.fullmatch(name):
+            if edge := _RANGE_EDGE.fullmatch(name) if not self._is_referred_to(child) else None:
                 self._edges[edge[1]].append(child)  # the range widens to the whole paragraph
             elif name == "r":
                 yield from self._flatten(child, child)
-            elif name in _CONTAINERS:
+            elif name in _CONTAINERS or "HYPERLINK" in child.get(f"{self._namespace}instr", ""):
                 yield _Item("start", child)
                 yield from self._flatten(_inside(child))
                 yield _Item("end", child)
@@ -90,6 +95,13 @@ class Paragraph:
                 yield from [_Item("text", child, run, text, look)] * bool(text)
             elif not name.endswith("Pr"):
                 yield _Item("kept", child, run)
+
+    def _is_referred_to(self, edge: Element) -> bool:
+        """Word pastes such a bookmark's text wherever it is cited, so it must not widen."""
+        number = edge.get(f"{self._namespace}id", "")
+        if edge.get(f"{self._namespace}name", "").startswith("_Ref"):
+            self._cited.add(number)
+        return name_of(edge).startswith("bookmark") and number in self._cited
 
     def _add(self, items: list[_Item]) -> None:
         builder, position = self._builder, 0
@@ -107,8 +119,11 @@ class Paragraph:
                 add(name, f"<{name}>" if item.role == "start" else f"</{name}>", _Tag([item]))
             elif self._field_mark(item):
                 end = self._add_field(items, position)
+            elif (name := name_of(item.element)).startswith("bookmark"):
+                add = builder.open if name == "bookmarkStart" else builder.close
+                number = item.element.get(f"{self._namespace}id", "")
+                add(number, "<span>" if name == "bookmarkStart" else "</span>", _Tag([item]))
             else:
-                name = name_of(item.element)
                 builder.add(_LONE_KINDS.get(name, Kind.MARKUP), f"<{name}/>", _Tag([item]))
             position = end
 
@@ -148,7 +163,12 @@ class Paragraph:
         if depth or "HYPERLINK" in code:
             self._builder.open("field", "<a>", _Tag(items[start:head_end]))
             return head_end
-        self._builder.add(Kind.PLACEHOLDER, "<field/>", _Tag(items[start:end]))
+        if re.match(
+            r"\s*(?:XE|TC|TA)\b", "".join(item.element.text or "" for item in items[start:end])
+        ):
+            self._unseen += items[start:end]
+        else:
+            self._builder.add(Kind.PLACEHOLDER, "<field/>", _Tag(items[start:end]))
         return end
 
     def write(self, pieces: Pieces, language: str) -> None:
@@ -211,7 +231,14 @@ def _look_of(run: Element | None) -> str:
         f"<{name}>{values}"
         for each in properties
         for name, values in [
-            (name_of(each), [v for k, v in each.items() if not str(k).endswith("hint")])
+            (
+                name_of(each),
+                [
+                    v
+                    for k, v in each.items()
+                    if not str(k).endswith(("hint", "cs", "cstheme", "eastAsia"))
+                ],
+            )
         ]
         if name not in _INVISIBLE_PROPERTIES and (values or name != "rFonts")
     )
@@ -220,11 +247,8 @@ def _look_of(run: Element | None) -> str:
 def _join_words(items: list[_Item]) -> None:
     """A word whose format changes inside it, as at a large first letter, takes its end's format."""
     for before, after in pairwise(items):
+        looks = before.look + after.look
         is_split = before.role == after.role == "text" and _WORD_START.match(after.text)
-        if (
-            is_split
-            and not _CODE.search(before.look + after.look)
-            and "vertAlign" not in after.look
-        ):
+        if is_split and not (_CODE.search(looks) or re.search("vertAlign|vanish", looks)):
             head = before.text.rstrip(string.ascii_letters)
             before.text, after.text = head, before.text[len(head) :] + after.text

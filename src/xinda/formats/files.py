@@ -71,14 +71,17 @@ def decode_blocks(
     UTF-8 keeps its byte order mark, so that a file can be written back as it was.
     """
     data = read(_CHUNK_BYTES)
-    decoder = _choose_decoder(data, name, encoding)
+    decoder = None
     unfinished, number, size = "", 1, 0
     while True:
         size += len(data)
         if limit and size > limit:
             raise too_large(name, limit)
+        # Plain ASCII says nothing about what follows it.
+        if not decoder and (encoding or not data.isascii() or b"\0" in data):
+            decoder = _choose_decoder(data, name, encoding)
         try:
-            text = unfinished + decoder.decode(data, not data)
+            text = unfinished + (decoder.decode(data, not data) if decoder else data.decode())
         except UnicodeError as error:
             number += data[: getattr(error, "start", 0)].count(b"\n")
             raise XindaError(f"{name}, line {number}: {_UNDECODABLE}") from error

@@ -5,10 +5,12 @@ from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 
 from xinda.errors import XindaError
-from xinda.formats.columns import Record, read_columns, role_of
+from xinda.formats.columns import Record, read_columns
 from xinda.formats.documents import SourceText
 from xinda.formats.files import read_text, write_bytes
-from xinda.formats.json_messages import parse_json
+from xinda.formats.headings import role_of
+from xinda.formats.json_messages import Members, parse_json
+from xinda.formats.languages import suits
 from xinda.formats.tables import write_table
 from xinda.text.scripts import Script
 
@@ -29,53 +31,46 @@ def read_records(path: Path, encoding: str | None, script: Script) -> Iterator[R
 
             return read_tbx(path, script)
         case ".json":
-            return _read_json(SourceText(read_text(path, encoding), str(path)))
+            return _read_json(SourceText(read_text(path, encoding), str(path)), script)
         case ".xls" | ".ods" | ".docx" | ".sdltb":
             raise XindaError(f"cannot read {path} as a glossary; save it as .xlsx, .csv or .tbx")
     return read_columns(path, encoding, script)
 
 
-class _Members(list[tuple[str, object]]):
-    """An object's members, with any repeated keys."""
-
-
-def _read_json(source: SourceText) -> Iterator[Record]:
+def _read_json(source: SourceText, script: Script) -> Iterator[Record]:
     """An object of targets by source, or a list of pairs or of objects with named fields."""
-    entries = parse_json(source, object_pairs_hook=_Members)
-    if isinstance(entries, _Members) and len(entries) == 1 and _is_list_of_entries(entries[0][1]):
-        entries = entries[0][1]  # as in {"terms": [...]}
+    entries = parse_json(source)
+    if isinstance(entries, Members):  # which may wrap the list, as in {"name": ..., "terms": [...]}
+        entries = next((value for _, value in entries if _is_list_of_entries(value)), entries)
     if not isinstance(entries, list):
         raise source.error(0, 'expected an object, as in {"token": "词元"}')
     position = 0
     for entry in entries:
-        fields = _name_fields(entry)
-        term, targets = fields.pop("source", None), fields.pop("target", None) or ""
-        targets = targets if isinstance(targets, list) else [targets]
+        fields = _name_fields(entry, script)
+        term, targets = fields.get("source"), fields.get("target", 0)
+        targets = targets if isinstance(targets, list) else ["" if targets is None else targets]
         if isinstance(term, str):
             position = max(position, source.text.find(json.dumps(term), position))
         if not all(isinstance(text, str) for text in (term, *targets)):
-            raise source.error(
-                position, f"expected a source and a target as text, not {str(entry)[:60]}"
-            )
+            raise source.error(position, 'expected an entry with a "source" and a "target" as text')
         notes = {name: _as_cell(fields.get(name)) for name in Record._fields[3:]}
-        yield from (
-            Record(source.line_at(position), str(term), str(target), **notes) for target in targets
-        )
+        for target in targets or [""]:
+            yield Record(source.line_at(position), str(term), str(target), **notes)
 
 
 def _is_list_of_entries(value: object) -> bool:
-    return isinstance(value, list) and bool(value) and not isinstance(value[0], str)
+    return type(value) is list and bool(value) and isinstance(value[0], list)
 
 
-def _name_fields(entry: object) -> dict[str, object]:
-    if isinstance(entry, _Members):
+def _name_fields(entry: object, script: Script) -> dict[str, object]:
+    if isinstance(entry, Members):
         roles = {"english": "source", "chinese": "target"}
-        return {roles.get(role, role): value for key, value in entry if (role := role_of(key))}
+        members = sorted(entry, key=lambda member: suits(member[0], script))  # the last wins
+        return {roles.get(role := role_of(key), role): value for key, value in members}
     if isinstance(entry, list | tuple) and len(entry) == 2:
         source, target = entry
-        return {"source": source} | (
-            _name_fields(target) if isinstance(target, _Members) else {"target": target}
-        )
+        fields = _name_fields(target, script) if isinstance(target, Members) else {"target": target}
+        return fields | {"source": source}
     return {}
 
 

@@ -2,6 +2,7 @@
 
 import html
 import re
+from collections import Counter
 from collections.abc import Iterator
 from html.parser import HTMLParser
 from typing import NamedTuple
@@ -13,9 +14,10 @@ from xinda.text.spans import Kind, Piece, text_of
 
 _INLINE = frozenset(
     """a abbr acronym b bdi bdo big cite data del dfn em font i ins mark nobr q s small span strike
-    strong sub sup time u""".split()
+    strong sub sup time u button label output""".split()
 )
 _INLINE_VERBATIM = frozenset("code kbd samp var tt math svg ruby".split())
+_CONTROLS = frozenset({"a", "button", "label"})
 _VERBATIM = _INLINE_VERBATIM | {"script", "style", "pre", "textarea", "xmp"}
 _INLINE_VOID = {"br": Kind.BREAK, "img": Kind.MARKUP, "wbr": Kind.MARKUP, "input": Kind.MARKUP}
 _VOID = {*_INLINE_VOID, *"area base col embed hr link meta param source track".split()}
@@ -23,7 +25,7 @@ _END_TAG_OPTIONAL = frozenset("p li dt dd tr td th option thead tbody tfoot colg
 _PROSE_ATTRIBUTES = frozenset({"alt", "title", "placeholder", "aria-label", "label"})
 _PROSE_METADATA = re.compile("(?:og:|twitter:)?(?:description|title)")
 _ATTRIBUTE = re.compile(r"""\s([^\s=/>]+)\s*=\s*("[^"]*"|'[^']*'|[^\s>]+)""")
-_TEMPLATE_CODE = re.compile(r"(\{\{.*?\}\}|\{%.*?%\}|<%.*?%>)", re.DOTALL)
+_TEMPLATE_CODE = re.compile(r"(\{\{.*?\}\}|\{%.*?%\}|<%.*?%>|<\?(?:php|=).*?\?>)", re.DOTALL)
 _BROKEN_TAG = re.compile("<[A-Za-z/!?]")
 _SPACES = re.compile("[ \t\r\n\f]+")
 
@@ -40,7 +42,7 @@ class _Tokeniser(HTMLParser):
         super().__init__()
         self._starts = [offset, *(offset + found.end() for found in re.finditer("\n", text))]
         self.tokens: list[_Token] = []
-        self.feed(text)
+        self.feed(_TEMPLATE_CODE.sub(lambda code: re.sub("[<>\"']", "_", code[0]), text))
         self.close()
 
     def _add(self, kind: str, name: str = "", attributes: dict[str, str] | None = None) -> None:
@@ -97,6 +99,10 @@ class HtmlReader:
             following = self._after_element(index)
         place = range(token.start, self._starts[following])
         raw = self._source.text[place.start : place.stop]
+        if token.name in _CONTROLS and token.kind == "start" and not self._builder.has_bare_text:
+            self._end_passage(range(token.start, token.start))  # a row of links is no sentence
+        if token.name == "textarea":
+            self.splices += self._read_attributes(token, raw.partition(">")[0])
         if not is_kept:
             self._track_depth(token)
             self.splices += self._read_attributes(token, raw)
@@ -104,7 +110,7 @@ class HtmlReader:
             self._add_text(raw)
         elif token.name in _INLINE_VOID or token.kind == "other":
             self._builder.add(_INLINE_VOID.get(token.name, Kind.MARKUP), raw, place)
-        elif token.name not in _INLINE and token.name not in _INLINE_VERBATIM:
+        elif not self._is_inline(token.name):
             self._end_passage(place)
         elif is_kept:
             self._builder.add(Kind.CODE, raw, place)
@@ -114,14 +120,24 @@ class HtmlReader:
             self._builder.open(token.name, raw, place)
         return following
 
+    def _is_inline(self, name: str) -> bool:
+        """A custom element is inline if it stands in running text."""
+        return (
+            name in _INLINE
+            or name in _INLINE_VERBATIM
+            or ("-" in name and self._builder.has_bare_text)
+        )
+
     def _after_element(self, index: int) -> int:
-        name, depth = self._tokens[index].name, 0
-        for position in range(index, len(self._tokens)):
-            if (token := self._tokens[position]).name == name:
-                if depth and token.kind == "start" and name in _END_TAG_OPTIONAL:
-                    return position
-                if not (depth := depth + {"start": 1, "end": -1}.get(token.kind, 0)):
-                    return position + 1
+        inside = Counter([name := self._tokens[index].name])
+        for position in range(index + 1, len(self._tokens)):
+            token = self._tokens[position]
+            inside[token.name] += {"start": 1, "end": -1}.get(token.kind, 0)
+            if not inside[name]:
+                return position + 1
+            # A sibling or the parent's end stands for an end tag that was left out.
+            if name in _END_TAG_OPTIONAL and (inside[name] > 1 or inside[token.name] < 0):
+                return position
         self.ends_in_code = True
         return len(self._tokens)
 
@@ -133,7 +149,7 @@ class HtmlReader:
         elif token.kind == "end" and token.name in self._open:
             while self._open.pop() != token.name:
                 pass
-        elif token.kind == "end" and token.name in _END_TAG_OPTIONAL:
+        elif token.name in _END_TAG_OPTIONAL:
             while self._open and self._open[-1] in _INLINE:  # left open by a sloppy page
                 self._open.pop()
 

@@ -2,13 +2,15 @@
 
 import json
 import re
+from bisect import bisect_right
 from collections.abc import Iterator
 from functools import cache
-from itertools import groupby, pairwise
+from itertools import pairwise
 from typing import Any
 
 from markdown_it import MarkdownIt
 from markdown_it.token import Token
+from mdit_py_plugins.admon import admon_plugin
 from mdit_py_plugins.dollarmath import dollarmath_plugin
 from mdit_py_plugins.footnote import footnote_plugin
 
@@ -26,14 +28,26 @@ _FRONT_MATTER = re.compile(
 )
 _PROSE_FIELD = re.compile(
     r"(?mi)^(?:title|subtitle|linkTitle|description|summary|sidebar_label)(?:: +| *= *)"
-    r"""("[^"\\\r\n]*"|'[^'\r\n]*'|[^\s"'>|\[{&*!#][^\r\n#]*?)[ \t]*(?=\r?\n(?![ \t]))"""
+    r"""("[^"\\\r\n]*"|'[^'\r\n]*'|[^\s"'>|\[{&*!#]"""
+    r"""(?:[^\r\n#]|(?<! )#)*?)[ \t]*(?=\r?\n(?![ \t]))"""
 )
-# Lines that site generators read by themselves: alerts, directives, shortcodes and imports.
+# What site generators read by themselves: shortcodes, templates, components and display maths.
+_NOT_PROSE = re.compile(
+    r"(?s:\{\{[<%] *(highlight|code|mermaid|math|katex)\b.{0,20000}?\{\{[<%] */\1 *[>%]\}\})"
+    r"|(?s:\{%-? *(highlight|comment|math)\b.{0,20000}?\{%-? *end\2 *-?%\})"
+    r"|(?ms:^ *\\\[\s.{0,5000}?\\\] *\r?$|^ *\\begin\{.{0,5000}?^ *\\end\{)"
+    r"|(?m:(?:^|(?<=\ufeff))(?:import .*[\"'{]|export (?:const|default|function) )"
+    r".*(?:\n.*\S.*){0,200})"
+    r"|(?m:^ *<[A-Z][\w.]*\s[^<>{]{0,500}=\{(?:.*\n){0,50}?.*> *\r?$)"
+)
 _DIRECTIVE = re.compile(
-    r"\[![A-Za-z]+\]$|\[TOC\]$|:::|!!! |\?\?\? |\{\{[^{}]*\}\}$|\{%.*%\}$"
-    r"|\{:[^{}]*\}$|import .*[\"'];?$"
+    r"\[TOC\]$|\{\{[^{}]*\}\}$|\{%[^%]*%\}$|\{:[^{}]*\}$|:::+\w*(?:$|[^\w ]| *\{)"
 )
+# The rest of such a line is a title or a definition, and is not joined to its neighbours.
+_LABEL = re.compile(r"\[![A-Za-z]+\][+-]? *|:::+ ?\w+ *|: +|\*\[[^\]]+\]: *")
+_TAB = re.compile(r'(?m)^( *)===(?= ")')  # of MkDocs, whose body is like an admonition's
 _TAG = re.compile(TAG)
+_TITLE = re.compile('"(.+)"')
 _ANCHOR = re.compile(r"\s*\{[#:.][^{}]*\}$")
 
 Lines = list[tuple[int, str]]
@@ -46,6 +60,7 @@ def _parser() -> MarkdownIt:
     parser.enable(["table", "strikethrough"]).disable(["inline", "text_join"], ignoreInvalid=True)
     parser.use(dollarmath_plugin, allow_space=False, allow_digits=False, double_inline=True)
     parser.use(footnote_plugin, inline=False, move_to_end=False)
+    parser.use(admon_plugin)
     record_ends(parser)
     return parser
 
@@ -74,9 +89,11 @@ class _Body:
         self._first_line = source.line_at(start)
         self._definitions: dict[str, Any] = {}  # of links and footnotes
         self._cell_start = 0
+        self._edges = [edge for found in _NOT_PROSE.finditer(source.text) for edge in found.span()]
 
     def read(self) -> Iterator[Splice]:
-        tokens = _parser().parse(self._source.text[self._start :], self._definitions)
+        text = _TAB.sub(r"\1!!!", self._source.text[self._start :])
+        tokens = _parser().parse(text, self._definitions)
         for parent, token in zip([None, *tokens], tokens, strict=False):
             if token.level >= MAX_MARKDOWN_DEPTH - 1 and token.map:
                 raise self._source.error(
@@ -84,11 +101,17 @@ class _Body:
                     f"nested more than {MAX_MARKDOWN_DEPTH} deep; flatten it",
                 )
             if token.type == "html_block":
-                yield from self._read_html(token)
+                yield from (
+                    each for each in self._read_html(token) if self._is_prose(each.place.start)
+                )
             elif token.type == "inline" and token.content and parent:
-                is_cell = parent.tag in ("th", "td")
-                lines = self._locate_cell(token) if is_cell else self._locate(token)
-                yield from self._read_inline(lines)
+                locate = {"th": self._locate_cell, "td": self._locate_cell}.get(
+                    parent.tag, self._locate
+                )
+                is_title = parent.type == "admonition_title_open"
+                yield from self._read_inline(
+                    self._locate_title(token) if is_title else locate(token)
+                )
 
     def _line(self, number: int) -> range:
         start, end = (self._source.start_of(self._first_line + n) for n in (number, number + 1))
@@ -110,17 +133,32 @@ class _Body:
         self._cell_start = start + len(text)
         return [(start, text)]
 
+    def _locate_title(self, token: Token) -> Lines:
+        """An admonition without a title in quotes is given one that the file does not hold."""
+        assert token.map is not None
+        place = self._line(token.map[0])
+        title = _TITLE.search(self._source.text, place.start, place.stop)
+        return [(title.start(1), title[1])] if title else []
+
+    def _is_prose(self, position: int) -> bool:
+        return bisect_right(self._edges, position) % 2 == 0
+
     def _read_inline(self, lines: Lines) -> Iterator[Splice]:
         if any(start < 0 for start, _ in lines):
             raise self._source.error(
                 max(0, lines[0][0]), "it holds a null character; is this a text file?"
             )
-        lines[-1] = (lines[-1][0], _ANCHOR.sub("", lines[-1][1]))
-        for is_directive, run in groupby(lines, key=lambda line: bool(_DIRECTIVE.match(line[1]))):
-            if not is_directive:
-                yield from InlineReader(
-                    self._source, list(run), _parser(), self._definitions
-                ).read()
+        runs: list[Lines] = [[]]
+        for number, (start, text) in enumerate(lines, 1):
+            text = _ANCHOR.sub("", text) if number == len(lines) else text
+            if _DIRECTIVE.match(text) or not self._is_prose(start):
+                runs.append([])
+            elif label := _LABEL.match(text):
+                runs += [(start + label.end(), text[label.end() :])], []
+            else:
+                runs[-1].append((start, text))
+        for run in filter(None, runs):
+            yield from InlineReader(self._source, run, _parser(), self._definitions).read()
 
     def _read_html(self, token: Token) -> Iterator[Splice]:
         lines = [(start, text) for start, text in self._locate(token) if text and start >= 0]

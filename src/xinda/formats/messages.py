@@ -10,13 +10,16 @@ from xinda.text.scripts import Script
 from xinda.text.segments import Pieces, Segment
 from xinda.text.spans import Kind, Piece, text_of
 
-_CHOICE = re.compile(r"\{\s*\w+\s*,\s*(?:plural|select|selectordinal)\s*,")
+CHOICE = re.compile(r"\{\s*\w+\s*,\s*(?:plural|select|selectordinal)\s*,")
 _BRACE = re.compile("[{}]")
 _LONGEST_LABEL = 80
 # R&D and &amp; have no accelerator, and nor have max_size and _private_name.
 _ACCELERATORS = {
-    "&": re.compile(r"(?!(?<=[A-Z])&[A-Z]\b)(?<!&)&(?!\w+[;=])([A-Za-z0-9])"),
-    "_": re.compile(r"(?:(?<![\w%{$(./-])|\b[A-Z][a-z]*)_([A-Za-z])(?![A-Za-z]*[_.(][\w)]|[A-Z])"),
+    "&": re.compile(r"(?!(?<=[A-Z])&[A-Z])(?<!&)&(?!\w+[;=])([A-Za-z0-9])"),
+    "_": re.compile(
+        r"(?:(?<![\w%{$(./-])|\b[A-Z][a-z]*|(?<= )(?!max|min|num|[gs]et|is|id|no|has|use|a_)"
+        r"[a-z]{1,3})_([A-Za-z])(?![A-Za-z]*[_.(][\w)])"
+    ),
     "~": re.compile(r"(?<![/~])~([A-Za-z])(?!\w*/)"),
 }
 _LABEL_END = re.compile(r"(?=(?:\.\.\.|…+|[：:？。])?\s*$)")
@@ -26,7 +29,7 @@ def find_accelerator_marks(texts: Iterable[str]) -> str:
     """The marks that a file uses for accelerators. Any file may use the ampersand."""
     labels = "\n".join(text for text in texts if len(text) < _LONGEST_LABEL)
     return "&" + "".join(
-        mark for mark in "_~" if re.search(rf"(?<!\S){mark}[A-Z][a-z]*+(?!\w)", labels)
+        mark for mark in "_~" if re.search(rf"(?<!\S){mark}[A-Z][A-Za-z]*+(?!\w)", labels)
     )
 
 
@@ -50,7 +53,7 @@ class Message:
     def _read(self, place: range, depth: int) -> Iterator[Splice]:
         """A message, or a branch of a choice in it. A choice is one slot of its own sentence."""
         builder, position = Builder(), place.start
-        while depth < MAX_DEPTH and (choice := _CHOICE.search(self._text, position, place.stop)):
+        while depth < MAX_DEPTH and (choice := CHOICE.search(self._text, position, place.stop)):
             branches, end = _find_branches(self._text, choice.end(), place.stop)
             if not end:
                 break
@@ -67,15 +70,20 @@ class Message:
 
     def _add_lines(self, builder: Builder, place: range, depth: int) -> None:
         text, position = self._text[place.start : place.stop], 0
-        for _, line, joined in (*split_lines(text, unwrap=True), (0, range(len(text), 0), "")):
-            if gap := text[position : line.start]:
-                builder.add(Kind.BLOCK, gap, gap)
+        for _, line, joined in split_lines(text, unwrap=True):
+            _add_gap(builder, text[position : line.start])
             for part in re.split("(#)", joined) if depth else [joined]:
                 if depth and part == "#":  # the count, in a branch of a plural
                     builder.add(Kind.PLACEHOLDER, part, part)
                 else:
                     builder.add_text(part)
             position = line.stop
+        _add_gap(builder, text[position:])
+
+
+def _add_gap(builder: Builder, gap: str) -> None:
+    if gap:
+        builder.add(Kind.BLOCK, gap, gap)
 
 
 def _find_branches(text: str, start: int, stop: int) -> tuple[list[range], int]:
@@ -105,3 +113,15 @@ def without_accelerator(text: str, marks: str) -> str:
     """A label in either language, as a reader sees it."""
     text, count = re.subn(r" ?[(（][&_~][A-Za-z0-9][)）]", "", text)
     return text if count else _take_accelerator(text, marks)[0]
+
+
+def simplify_choices(text: str) -> str:
+    """A message with each choice as its variable and its last branch, which all languages have."""
+    for _ in range(MAX_DEPTH):
+        choice = CHOICE.search(text)
+        branches, end = _find_branches(text, choice.end(), len(text)) if choice else ([], 0)
+        if not choice or not branches:
+            break
+        variable, last = choice[0].partition(",")[0], text[branches[-1].start : branches[-1].stop]
+        text = f"{text[: choice.start()]}{variable}}} {last}{text[end:]}"
+    return text

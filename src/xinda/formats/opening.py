@@ -10,7 +10,7 @@ from xinda.formats.files import BYTE_ORDER_MARK, read_blocks, read_text
 from xinda.formats.plain_text import read_plain_text
 
 _TEXT_READERS = {
-    **dict.fromkeys((".md", ".markdown"), ("markdown", "read_markdown")),
+    **dict.fromkeys((".md", ".markdown", ".mdx"), ("markdown", "read_markdown")),
     **dict.fromkeys((".html", ".htm", ".xhtml"), ("html", "read_html")),
     **dict.fromkeys((".po", ".pot"), ("po", "Catalogue")),
     **dict.fromkeys((".json", ".arb"), ("json_messages", "JsonMessages")),

@@ -9,6 +9,8 @@ from xinda.errors import XindaError
 from xinda.formats.columns import read_columns
 from xinda.formats.documents import SourceText, Unit
 from xinda.formats.files import read_lines, read_text
+from xinda.formats.headings import LANGUAGES, role_of
+from xinda.formats.tables import MAX_TABLE_BYTES
 from xinda.text.scripts import Script
 from xinda.text.typography import HAN_CHARACTER
 
@@ -19,7 +21,7 @@ _QUOTED = re.compile('"(?:[^"]|"")+"')
 
 
 def read_pairs(path: Path, encoding: str | None = None) -> Iterator[tuple[str, str]]:
-    return (unit[1:] for unit in read_units(path, encoding))
+    return ((unit.source, unit.target) for unit in read_units(path, encoding))
 
 
 def read_units(
@@ -41,12 +43,21 @@ def read_units(
             from xinda.formats.xliff import Xliff
 
             return Xliff(path).units(reviewed_only=not drafts)
-        case ".csv" | ".xlsx":
-            return (
-                Unit(row.line, row.source, row.target)
-                for row in read_columns(path, encoding, script)
-            )
+    is_table = path.suffix.lower() in (".csv", ".xlsx")
+    if is_table or (
+        path.is_file() and path.stat().st_size < MAX_TABLE_BYTES and _has_header(path, encoding)
+    ):
+        return (
+            Unit(row.line, row.source, row.target) for row in read_columns(path, encoding, script)
+        )
     return _read_pair_file(path, encoding)
+
+
+def _has_header(path: Path, encoding: str | None) -> bool:
+    cells = next(read_lines(path, encoding, MAX_CORPUS_FILE_BYTES), "").split("\t")
+    return sum(bool(role_of(cell)) for cell in cells if cell.isascii()) > 1 or set(
+        map(role_of, cells)
+    ) >= {*LANGUAGES}
 
 
 def _read_pair_file(path: Path, encoding: str | None) -> Iterator[Unit]:
@@ -73,6 +84,8 @@ def _unquote(cells: list[str]) -> list[str]:
         return cells
     is_speech = re.search("[“「]", "".join(cells))
     return [
-        cell[1:-1].replace('""', '"') if _QUOTED.fullmatch(cell) and ('""' in cell or not is_speech) else cell
+        cell[1:-1].replace('""', '"')
+        if _QUOTED.fullmatch(cell) and ('""' in cell or not is_speech)
+        else cell
         for cell in cells
     ]

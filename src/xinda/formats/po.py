@@ -16,7 +16,7 @@ from xinda.text.spans import Kind, Piece, text_of
 _STRING = re.compile(r'"((?:[^"\\\r\n]++|\\.)*+)"')
 _TOKEN = re.compile(
     r"[\s\ufeff]*+(?:(?P<comment>#[^\r\n]*)|(?P<keyword>msgctxt|msgid_plural|msgid|msgstr(?:\[\d+\])?)"
-    rf"(?P<strings>(?:\s*+{_STRING.pattern})++)|(?P<other>.))"
+    rf"(?P<strings>(?:\s*+{_STRING.pattern})++)|(?P<other>.|\Z))"
 )
 _FOLLOWERS = {
     "": {"msgctxt", "msgid"},
@@ -28,6 +28,9 @@ _FOLLOWERS = {
 }
 _ESCAPE = re.compile(r"\\(?:[0-7]{1,3}|x[0-9A-Fa-f]{2}|[abfnrtv\\\"'])")
 _ESCAPES = str.maketrans({"\\": r"\\", '"': r"\"", "\n": r"\n", "\r": r"\r", "\t": r"\t"})
+_NOT_MESSAGES = frozenset(
+    {"translator-credits", "default:LTR", "default:mm", "Your names", "Your emails"}
+)
 _PRINTF_FLAG = re.compile(r"(?<!no-)\b(?:c|python|php|objc|perl|javascript|lua|go)-format")
 
 
@@ -63,7 +66,9 @@ class Catalogue:
         self._is_template = not language
         self._marks = find_accelerator_marks(entry.source for entry in self._entries)
         self._messages = [
-            (entry, self._message(entry)) for entry in self._entries if not any(entry.targets)
+            (entry, self._message(entry))
+            for entry in self._entries
+            if not any(entry.targets) and entry.source not in _NOT_MESSAGES
         ]
         self.segments = [segment for _, message in self._messages for segment in message.segments]
 
@@ -74,11 +79,16 @@ class Catalogue:
     def units(self, *, reviewed_only: bool) -> Iterator[Unit]:
         for entry in self._entries:
             if any(entry.targets) and not (reviewed_only and entry.has_flag("fuzzy")):
-                texts = (
+                source, target = (
                     without_accelerator(text, self._marks)
                     for text in (entry.source, entry.targets[-1])
                 )
-                yield Unit(self._source.line_at(entry.start), *texts)
+                yield Unit(
+                    self._source.line_at(entry.start),
+                    source,
+                    target,
+                    entry.fields.get("msgctxt", ""),
+                )
 
     def render(self, translations: Sequence[Pieces], script: Script) -> bytes:
         headers, remaining = self._new_headers(script), iter(translations)
@@ -137,18 +147,25 @@ class Catalogue:
 
 
 def _double_percent(piece: Piece) -> str:
+    if not isinstance(piece, str) and piece.kind is Kind.REUSED:
+        return re.sub("%%|%(?![!-~])", "%%", piece.target)
     is_text = isinstance(piece, str) or piece.kind is Kind.TERM
     return text_of(piece).replace("%", "%%") if is_text else text_of(piece)
 
 
 def _parse(source: SourceText) -> Iterator[_Entry]:
     entry, flags, last = _Entry(0), None, ""
+    previous = None  # where the lines of an entry's former source begin; flags go before them
     for token in _TOKEN.finditer(source.text):
+        if token["other"] == "":
+            break
         if comment := token["comment"]:
             # Flags before an obsolete entry are its own.
             flags = (
                 token if comment.startswith("#,") else None if comment.startswith("#~") else flags
             )
+            if comment.startswith("#|") and previous is None:
+                previous = token.start("comment")
             continue
         keyword, start = token["keyword"], token.start("keyword" if token["keyword"] else "other")
         if not keyword or (kind := keyword.rstrip("0123456789]")) not in _FOLLOWERS[last]:
@@ -157,7 +174,11 @@ def _parse(source: SourceText) -> Iterator[_Entry]:
         if "msgid" in _FOLLOWERS[last] and last != "msgctxt" and kind != "msgstr[":
             if last:
                 yield entry
-            entry, flags = _Entry(start, flags), None
+            entry, flags, previous = (
+                _Entry(start if previous is None else previous, flags),
+                None,
+                None,
+            )
         entry.fields[keyword] = _ESCAPE.sub(_unescape, "".join(_STRING.findall(token["strings"])))
         if kind.startswith("msgstr"):
             entry.translation = range(entry.translation.start or start, token.end())

@@ -10,6 +10,8 @@ from xinda.text.spans import Kind, Piece, text_of
 
 _TIME = r"[0-9]+(?::[0-9]{1,2}){1,2}(?:[.,:][0-9]{1,3})?"
 _TIMING = re.compile(rf"[ \t]*{_TIME}[ \t]*-->[ \t]*{_TIME}")
+_BAD_TIMING = re.compile(r"\s*[0-9][0-9:.,]* ?-+> ?[0-9]")
+_LINE_END = re.compile(r"\r\n?|\n")
 _LINE = re.compile(r"[^\r\n\ufeff][^\r\n]*")
 _POSITION = re.compile(r"(?:\{\\[^{}]*\})+")
 _TAG = re.compile(r"<[^<>]*>|\{\\[^{}]*\}")
@@ -36,19 +38,22 @@ def _escape_terms(piece: Piece) -> str:
 def _read_cues(source: SourceText, escape: Callable[[Piece], str], *, is_vtt: bool) -> SplicedText:
     lines = [line for line in _LINE.finditer(source.text) if line[0].strip()]
     is_timing = [bool(_TIMING.match(line[0])) for line in lines] + [False]
-    numbers = [source.line_at(line.start()) for line in lines] + [0]
     cues: list[list[re.Match[str]]] = []
     in_cue = False
     for index, line in enumerate(lines):
-        follows_gap = numbers[index] != numbers[index - 1] + 1
+        gap = source.text[lines[index - 1].end() if index else 0 : line.start()]
+        # In WebVTT, a line of spaces under the time is a part of the cue.
+        follows_gap = not index or (
+            len(_LINE_END.findall(gap)) > 1 and not (is_timing[index - 1] and " " in gap)
+        )
         is_number = line[0].strip().isdigit()
         is_label = is_timing[index + 1] and (is_number or (follows_gap and is_vtt))
         if is_timing[index]:
             cues.append([])
             in_cue = True
-        elif is_label or (is_vtt and follows_gap and not (is_number or "-->" in line[0])):
+        elif is_label or (is_vtt and follows_gap and not (is_number or _BAD_TIMING.match(line[0]))):
             in_cue = False  # a cue's label, or a note or style of WebVTT
-        elif "-->" in line[0] or (follows_gap and is_number) or not (in_cue or is_vtt):
+        elif _BAD_TIMING.match(line[0]) or (follows_gap and is_number) or not (in_cue or is_vtt):
             place = lines[index + 1] if is_number and index + 1 < len(lines) else line
             raise source.error(
                 place.start(), "expected a time, as in 00:00:01,000 --> 00:00:02,500"

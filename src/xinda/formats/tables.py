@@ -5,9 +5,13 @@ import io
 import re
 from collections.abc import Iterable, Sequence
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from xinda.errors import XindaError
 from xinda.formats.files import read_lines, write_bytes
+
+if TYPE_CHECKING:
+    from python_calamine import CalamineSheet
 
 MAX_TABLE_BYTES = 64 * 2**20
 
@@ -15,6 +19,7 @@ Row = tuple[int, list[str]]
 """A line's number and its cells."""
 
 _SEPARATOR_HINT = re.compile(r'"?sep=(.)"?', re.IGNORECASE)  # Excel reads this first line
+_COMMENT = re.compile("# |```")
 _FORMULA = re.compile(r"'*[=+\-@\t\r]")
 _SAMPLE_LINES = 1000
 
@@ -37,12 +42,7 @@ def _read_workbook(path: Path) -> dict[str, list[Row]]:
     try:
         with open_archive(path), CalamineWorkbook.from_path(path) as workbook:
             return {
-                f"{path}, sheet {sheet.name}": [
-                    (number, list(map(_as_text, cells)))
-                    for number, cells in enumerate(
-                        workbook.get_sheet_by_name(sheet.name).to_python(False), 1
-                    )
-                ]
+                f"{path}, sheet {sheet.name}": _read_sheet(workbook.get_sheet_by_name(sheet.name))
                 for sheet in workbook.sheets_metadata
                 if sheet.visible == SheetVisibleEnum.Visible
             }
@@ -50,6 +50,15 @@ def _read_workbook(path: Path) -> dict[str, list[Row]]:
         raise XindaError(
             f"{path} is damaged or is not a workbook; save it again as .xlsx"
         ) from error
+
+
+def _read_sheet(sheet: "CalamineSheet") -> list[Row]:
+    rows = [list(map(_as_text, cells)) for cells in sheet.to_python(skip_empty_area=False)]
+    # A source that is merged down over its targets belongs to each of their rows.
+    for (top, left), (bottom, right) in sheet.merged_cell_ranges or ():
+        for row in rows[top + 1 : bottom + 1] if left == right else ():
+            row[left : left + 1] = rows[top][left : left + 1]
+    return list(enumerate(rows, 1))
 
 
 def _as_text(cell: object) -> str:
@@ -60,7 +69,7 @@ def _as_text(cell: object) -> str:
 
 def _read_text(path: Path, encoding: str | None) -> list[Row]:
     lines = [
-        "" if row.startswith(("# ", "```")) else f"{row}\n"
+        f"{row}\n"
         for line in read_lines(path, encoding, MAX_TABLE_BYTES)
         for row in line.rstrip("\r").split("\r")  # Excel for Mac ends rows with a bare return
     ]
@@ -77,14 +86,20 @@ def _read_text(path: Path, encoding: str | None) -> list[Row]:
     # Quotes in a typed TSV file are just text, and must not swallow the rows between them.
     if separator == "\t" and (not rows or any("\t" in cell for _, cells in rows for cell in cells)):
         rows = [(number, line.split("\t")) for number, line in enumerate(lines, 1)]
-    return [(number, [_unguard(cell.strip()) for cell in cells]) for number, cells in rows]
+    return [
+        (number, [_unguard(cell.strip()) for cell in cells])
+        for number, cells in rows
+        if cells and not _COMMENT.match(cells[0])
+    ]
 
 
 def _find_separator(lines: list[str], path: Path) -> str:
     if lines and (hint := _SEPARATOR_HINT.fullmatch(lines[0].strip())):
         lines[0] = ""
         return hint[1]
-    sample = [re.sub(r'"[^"]*"', "", line) for line in lines[:_SAMPLE_LINES]]
+    sample = [
+        re.sub(r'"[^"]*"', "", line) for line in lines[:_SAMPLE_LINES] if not _COMMENT.match(line)
+    ]
     counts = {mark: sum(mark in line for line in sample) for mark in "\t;,|"}
     if counts["\t"] and (path.suffix.lower() != ".csv" or 2 * counts["\t"] >= max(counts.values())):
         return "\t"

@@ -8,7 +8,7 @@ from pathlib import Path
 from xinda.errors import XindaError
 from xinda.formats.documents import Passage, PassageBuilder, Unit
 from xinda.formats.languages import CODES, check_languages
-from xinda.formats.messages import Message
+from xinda.formats.messages import CHOICE, Message
 from xinda.formats.xml import SPACE, Element, append_text, name_of, read_xml, serialize, text_in
 from xinda.text.scripts import Script
 from xinda.text.segments import Pieces
@@ -16,6 +16,8 @@ from xinda.text.spans import Kind
 
 _CONTAINERS = frozenset({"g", "pc", "mrk"})
 _STARTS, _ENDS = frozenset({"bx", "bpt", "sc", "sm"}), frozenset({"ex", "ept", "ec", "em"})
+_ANGULAR_EDGE = re.compile(r"(START|CLOSE)_(\w+?)(?:_[0-9]+)?")
+_STAND_IN = re.compile(r"\$\{inline_([0-9]+)\}")
 _REVIEW = "xinda:needs-review"  # XLIFF 2 has no state of its own for this
 
 # An inline element to copy, and whether the text that follows goes inside it. None leaves it.
@@ -57,17 +59,17 @@ class Xliff:
                 target.get("state", "").startswith("needs") or unit.get("subState") == _REVIEW
             )
             if not (reviewed_only and is_draft):
-                texts = (
+                source, translation = (
                     _read_inline(side).segment.text.strip() for side in (_source_of(unit), target)
                 )
-                yield Unit(unit.sourceline or 0, *texts)
+                yield Unit(unit.sourceline or 0, source, translation)
 
     def render(self, translations: Sequence[Pieces], script: Script) -> bytes:
         remaining = iter(translations)
         for unit, content in self._pending:
             target = self._make_target(unit)
             if isinstance(content, Message):
-                append_text(target, content.fill(remaining, script))
+                _write_message(target, content.fill(remaining, script), _source_of(unit))
             else:
                 _write_inline(target, content, next(remaining))
         for scope in self._scopes if self._pending else ():
@@ -117,9 +119,22 @@ def _target_of(unit: Element) -> Element | None:
 
 
 def _read(source: Element) -> Message | Passage[_Inline]:
-    if len(source):
+    """Inside an ICU plural, inline elements become placeholders of the message."""
+    if len(source) and (
+        not CHOICE.search(text_in(source)) or _CONTAINERS & set(map(name_of, source))
+    ):
         return _read_inline(source)
-    return Message(source.text or "", source.sourceline or 0, marks="&")
+    inline = "".join(f"${{inline_{n}}}{child.tail or ''}" for n, child in enumerate(source))
+    return Message((source.text or "") + inline, source.sourceline or 0, marks="&")
+
+
+def _write_message(target: Element, text: str, source: Element) -> None:
+    for number, part in enumerate(_STAND_IN.split(text) if len(source) else [text]):
+        if number % 2:
+            target.append(copy.copy(source[int(part)]))
+            target[-1].tail = None
+        else:
+            append_text(target, part)
 
 
 def _read_inline(source: Element) -> Passage[_Inline]:
@@ -149,6 +164,8 @@ def _read_inline(source: Element) -> Passage[_Inline]:
             opening(name, f"{tag}>", (child, True))
             add_content(child)
             closing(name, f"</{name}>", None)
+        elif edge := _ANGULAR_EDGE.fullmatch(number or ""):
+            (opening if edge[1] == "START" else closing)(edge[2], f"{tag}/>", (child, False))
         elif name in _STARTS | _ENDS:
             (opening if name in _STARTS else closing)(f"#{number}", f"{tag}/>", (child, False))
         else:

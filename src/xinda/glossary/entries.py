@@ -44,8 +44,8 @@ def _unique(texts: Iterable[str]) -> tuple[str, ...]:
 
 def make_entry(source: str, targets: str | Iterable[str] | None) -> Entry:
     """Tidy the spaces of a user's entry, and refuse one that could never work."""
-    if not isinstance(targets, list | tuple):
-        targets = ["" if targets is None else targets]  # type: ignore[list-item]
+    if isinstance(targets, str | bytes) or not isinstance(targets, Iterable):
+        targets = ["" if targets is None else targets]
     source, tidy_targets = tidy(source), _unique(map(tidy, targets)) or ("",)
     if not source.isascii():
         source = unicodedata.normalize("NFC", source.translate(_NARROW))

@@ -7,16 +7,11 @@ from pathlib import Path
 from xinda.errors import XindaError
 from xinda.formats.columns import Record
 from xinda.formats.glossaries import is_literal, read_records
+from xinda.formats.headings import FORBIDDING, PREFERRING
 from xinda.glossary.cells import read_sources, read_targets, write_source, write_target
 from xinda.glossary.entries import Entry, make_entry, tidy
 from xinda.text.scripts import Script
 
-_FORBIDDEN = re.compile(
-    r"forbid|deprecat|supersed|prohibit|ban|reject|obsolete|avoid"
-    "|do ?n[o']t use|not ?(?:recommended|approved|allowed)"
-    "|禁|[弃棄]用|[废廢][弃棄]|不推[荐薦]|勿用"
-)
-_PREFERRED = re.compile("prefer|首[选選]|推[荐薦]")
 _YES_OR_NO = {
     **dict.fromkeys(["yes", "y", "true", "1", "x", "✓", "是", "wahr"], True),
     **dict.fromkeys(["no", "n", "false", "0", "否"], False),
@@ -30,10 +25,14 @@ def read_rows(path: Path, encoding: str | None, script: Script) -> list[tuple[in
     others: list[tuple[int, Entry]] = []
     literal = is_literal(path)
     for record in read_records(path, encoding, script):
-        rows = preferred if record.status and _PREFERRED.match(record.status.lower()) else others
+        rows = preferred if record.status and PREFERRING.match(record.status) else others
         try:
-            for source in [record.source] if literal else read_sources(record.source):
+            for source in (
+                [record.source] if literal else read_sources(record.source, record.target)
+            ):
                 targets = [record.target] if literal else read_targets(record.target, source)
+                if not targets:
+                    continue
                 entry = make_entry(source, targets)
                 rows.append((record.line, _with_rules(entry, record) if any(record[3:]) else entry))
         except XindaError as error:
@@ -46,22 +45,21 @@ def read_rows(path: Path, encoding: str | None, script: Script) -> list[tuple[in
 def _with_rules(entry: Entry, record: Record) -> Entry:
     if (answer := record.case_sensitive.lower()) not in _YES_OR_NO:
         raise XindaError(f"case_sensitive is {record.case_sensitive!r}; write yes or no")
-    forbidden = read_targets(record.forbidden, entry.source)
-    if _FORBIDDEN.search(record.status.lower()):
-        forbidden += entry.targets
+    targets, forbidden = entry.targets, tuple(read_targets(record.forbidden, entry.source))
+    if (flag := record.forbidden.lower()) in _YES_OR_NO:  # the column may hold a flag, or words
+        forbidden = ()
+    if _YES_OR_NO.get(flag) or FORBIDDING.search(record.status):
+        targets, forbidden = (), forbidden + targets
+    elif forbidden and not record.target:
+        targets = ()
     exceptions = re.split(r"[;；,，|\n]", record.exceptions)
-    targets = (
-        ()
-        if _FORBIDDEN.search(record.status.lower()) or (record.forbidden and not record.target)
-        else entry.targets
-    )
     return Entry(
-        entry.source,
-        targets,
-        tuple(filter(None, map(tidy, forbidden))),
-        _YES_OR_NO[answer],
-        tuple(filter(None, map(tidy, exceptions))),
+        entry.source, targets, _tidy_all(forbidden), _YES_OR_NO[answer], _tidy_all(exceptions)
     )
+
+
+def _tidy_all(texts: Iterable[str]) -> tuple[str, ...]:
+    return tuple(filter(None, map(tidy, texts)))
 
 
 def merge_rows(entries: Iterable[Entry]) -> list[Entry]:

@@ -1,6 +1,7 @@
 """Find a glossary's terms in a line: whole words, leftmost and longest."""
 
 import re
+import unicodedata
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterator
 from dataclasses import dataclass, field
@@ -17,7 +18,7 @@ _COMPOUND_BEFORE = re.compile(r"(?<=[^\W_][-‐‑])")
 _COMPOUND_AFTER = re.compile(r"[-‐‑][^\W_]")
 _CONTRACTION = re.compile(r"['’]t\b")
 _VERB_FORM = re.compile(r"\b[a-z]{3,40}(?:ed|ing)\b")
-_SPACES = re.compile("  +")
+_UNSEEN = re.compile("[\xad\u200b\u2060\u0300-\u036f]")  # soft hyphens, and loose accents
 _TAGS = frozenset({Kind.OPENING, Kind.CLOSING, Kind.MARKUP, Kind.BREAK})
 _MAY_BE_COVERED = frozenset({Kind.NAME, Kind.NUMBER, Kind.SYMBOL})
 
@@ -123,26 +124,28 @@ class _Text:
         self._starts = [span.start for span in protected]
         self._ends = [span.end for span in protected]
         self.folded = fold(line)
-        self._places: list[int] | None = None
+        self._ranges: list[tuple[int, int]] = []  # of each folded character, if any are left out
         tags = [span for span in protected if span.kind in _TAGS]
-        if tags or "  " in self.folded:
+        if tags or "  " in self.folded or _UNSEEN.search(self.folded):
             self._leave_out(tags)
 
     def _leave_out(self, tags: list[Span]) -> None:
         characters = list(self.folded)
         for tag in tags:  # each parts words, as a space does
             characters[tag.start : tag.end] = " " * len(tag.source)
-        spaced = "".join(characters)
-        self.folded = _SPACES.sub(" ", spaced)
-        self._places = [
-            place
-            for place, character in enumerate(spaced)
-            if character != " " or spaced[place - 1 : place] != " "
-        ]
+        kept: list[str] = []
+        for place, character in enumerate(characters):
+            if kept and _UNSEEN.match(character):
+                kept[-1] = unicodedata.normalize("NFC", kept[-1] + character)[0]
+                self._ranges[-1] = self._ranges[-1][0], place + 1
+            elif character != " " or kept[-1:] != [" "]:
+                kept.append(character)
+                self._ranges.append((place, place + 1))
+        self.folded = "".join(kept)
 
     def range_in_line(self, first: int, last: int) -> tuple[int, int]:
-        places = self._places
-        return (places[first], places[last - 1] + 1) if places else (first, last)
+        ranges = self._ranges
+        return (ranges[first][0], ranges[last - 1][1]) if ranges else (first, last)
 
     def spans_in(self, start: int, end: int) -> list[Span]:
         return self._protected[bisect_right(self._ends, start) : bisect_left(self._starts, end)]

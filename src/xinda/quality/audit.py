@@ -9,6 +9,8 @@ from collections import Counter
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
+from xinda.formats.documents import Unit
+from xinda.formats.messages import simplify_choices
 from xinda.glossary import Glossary, Matches
 from xinda.quality.results import Problem, Translation
 from xinda.quality.slot_checks import check_spans, check_terms, find_placed_terms, problem_kind
@@ -16,8 +18,8 @@ from xinda.quality.wording_checks import check_numbers
 from xinda.text.protect import chinese_protector, find_spans
 from xinda.text.spans import Kind, Span, mask
 
-_NUMBERED = re.compile(r"%[0-9]+\$")
-_TAG_NAME = re.compile(r"</?[\w:.-]+")
+_NUMBERED = re.compile(r"%([0-9]{1,2})\$[-+.0-9]*[A-Za-z@]|\{([0-9]{1,2})(?::[^{}]*)?\}")
+_PROSE_ATTRIBUTE = re.compile(r"""\s(?:(?:title|alt|placeholder|aria-label)=|["'])""")
 
 
 def audit(english: str, chinese: str, matches: Matches) -> Translation:
@@ -27,23 +29,45 @@ def audit(english: str, chinese: str, matches: Matches) -> Translation:
         return Translation(
             english, chinese, terms, (Problem("omission", "there is no translation"),)
         )
-    wanted, found = find_spans(english), chinese_protector().find_spans(chinese)
-    problems += _check_markup(wanted, found, chinese)
-    problems += check_numbers(_prose(english, wanted), chinese)
+    source, target = (
+        simplify_choices(english),
+        _without_numbering(simplify_choices(chinese), english),
+    )
+    wanted, found = find_spans(source), chinese_protector().find_spans(target)
+    if "元" in target:  # so $5 was a price, and no placeholder
+        wanted = [
+            span
+            for span in wanted
+            if not re.fullmatch(r"\$[0-9]", span.source) or span.source in target
+        ]
+    problems += _check_markup(wanted, found, target)
+    problems += check_numbers(_prose(source, wanted), target)
     return Translation(english, chinese, terms, tuple(problems))
 
 
-def audit_all(units: Iterable[tuple[str, str, str]], glossary: Glossary) -> Iterator[Translation]:
-    """Audit each source and translation, given with its place, and hold them to each other."""
-    firsts: dict[str, tuple[str, str]] = {}
-    for place, english, chinese in units:
+def audit_all(units: Iterable[Unit], glossary: Glossary) -> Iterator[Translation]:
+    """Audit each unit, and hold those with one source to one translation."""
+    firsts: dict[tuple[str, str], Unit] = {}
+    for unit in units:
+        _, english, chinese, context = unit
         result = audit(english, chinese, glossary.find_terms(english, find_spans(english)))
         if english.strip() and chinese.strip():
-            first, first_place = firsts.setdefault(" ".join(english.split()), (chinese, place))
-            if "".join(first.split()) != "".join(chinese.split()):
-                problem = Problem("inconsistent", f"the same source is “{first}” at {first_place}")
-                result = replace(result, problems=(*result.problems, problem))
+            first = firsts.setdefault((" ".join(english.split()), context), unit)
+            if "".join(first.target.split()) != "".join(chinese.split()):
+                detail = f"the same source is “{first.target}” at line {first.line}"
+                result = replace(
+                    result, problems=(*result.problems, Problem("inconsistent", detail))
+                )
         yield result
+
+
+def _without_numbering(chinese: str, english: str) -> str:
+    """Numbers let a translator move `%s` or `{}`. Put those back in the order of their numbers."""
+    if _NUMBERED.search(english):
+        return chinese
+    numbered = sorted(_NUMBERED.finditer(chinese), key=lambda found: int(found[1] or found[2]))
+    plain = (re.sub(r"[0-9]+\$?", "", found[0], count=1) for found in numbered)
+    return _NUMBERED.sub(lambda _: next(plain), chinese)
 
 
 def _is_exact(span: Span) -> bool:
@@ -60,11 +84,6 @@ def _prose(english: str, spans: list[Span]) -> str:
 
 def _check_markup(wanted: list[Span], found: list[Span], chinese: str) -> Iterator[Problem]:
     wanted, found = list(filter(_is_exact, wanted)), list(filter(_is_exact, found))
-    if _NUMBERED.search(chinese) and not any(_NUMBERED.match(span.source) for span in wanted):
-        # Numbering is how a translator may move %s and %d.
-        wanted = [replace(span, ordered=False) for span in wanted]
-        found = [replace(span, source=_NUMBERED.sub("%", span.source)) for span in found]
-        chinese = _NUMBERED.sub("%", chinese)
     # A translator may rightly change an attribute, such as a link's title.
     wanted = [replace(span, target=_likeness(span)) for span in wanted]
     missing = list(check_spans(wanted, chinese))
@@ -82,6 +101,5 @@ def _check_markup(wanted: list[Span], found: list[Span], chinese: str) -> Iterat
 
 
 def _likeness(span: Span) -> str:
-    is_tag = span.kind is not Kind.CODE and "id=" not in span.source
-    tag = _TAG_NAME.match(span.source) if is_tag and " " in span.source else None
-    return tag[0] if tag else span.source
+    """A tag up to its first attribute that holds prose."""
+    return span.source if span.kind is Kind.CODE else _PROSE_ATTRIBUTE.split(span.source)[0]

@@ -21,6 +21,8 @@ _KNOWN_INLINE_ELEMENT = re.compile("[abiusq]|em|strong|span|font|su[bp]|small|ma
 
 VERBATIM_ELEMENT = (
     rf"<(?P<element>(?i:{_VERBATIM_ELEMENTS})){_ATTRIBUTES}>.{{0,2000}}?</(?P=element)>"
+    r"""|<(?P<kept>\w++)\s[^<>]{0,200}?(?:translate=["']?no\b|notranslate)[^<>]{0,200}+>"""
+    r".{0,2000}?</(?P=kept)>"
 )
 COMMENT = r"<!--.{0,2000}?-->|<[?!][A-Za-z][^<>]{0,500}+>"
 TAG = rf"</?{_NAME}{_ATTRIBUTES}/?>"

@@ -11,16 +11,18 @@ _POWERS = {
 _DIGITS = dict(zip("零〇一二两三四五六七八九", (0, 0, 1, 2, 2, 3, 4, 5, 6, 7, 8, 9), strict=True))
 
 _AMOUNT = r"[0-9]{1,15}(?:,[0-9]{3}){0,5}(?:\.[0-9]{1,15})?"
+_YEAR = r"(?:19|20)[0-9]{2}\b"
 _SCALE = r"(?i:thousand|[mb]illion|trillion)"
 SCALED = re.compile(
-    rf"(?:(?P<low>{_AMOUNT})(?P<link> ?[-–] ?| (?:to|and|or) )[$€£]?)?"
+    rf"(?<![./0-9])(?:(?P<low>(?!{_YEAR}){_AMOUNT})(?: ?[-–] ?| (?:to|or) )[$€£]?"
+    rf"|(?:(?<=etween )|(?<=etween [$€£]))(?P<first>(?!{_YEAR}){_AMOUNT}) and [$€£]?)?"
     rf"(?P<amount>{_AMOUNT})[ \xa0-]?(?P<scale>(?:hundred )?{_SCALE})(?![A-Za-z])"
     rf"|(?<=[$€£])(?P<money>{_AMOUNT})(?P<suffix>[KkMmB]|[mbt]n)(?![A-Za-z])"
 )
 """An amount with a scale word, or a range that shares one: `3 to 4 million`, `$4.2B`."""
 
 _ARABIC = re.compile(
-    r"([0-9]+(?:,[0-9]{3}(?![0-9]))*(?:\.[0-9]+)?)"
+    r"([0-9]+(?:,[0-9]{3}(?![0-9]))*(?:\.[0-9]+)?|(?<![\w.])\.[0-9]+)"
     rf"(?:[ \xa0-]?((?:hundred )?{_SCALE})|[ 多余]*([十百千]?[万亿]+|[百千](?![克米瓦卡分])))?"
 )
 _CHINESE = re.compile("[零〇一二两三四五六七八九十][零〇一二两三四五六七八九十百千万亿]*|[百千万]")
@@ -65,9 +67,10 @@ def scaled_amounts(found: re.Match[str]) -> list[tuple[int, int, Decimal]]:
         return [(*found.span(), scale(found["money"], found["suffix"]))]
     high = scale(found["amount"], found["scale"])
     amounts = [(found.start("amount"), found.end(), high)]
-    # In "rose in 2010 to 4 million" the first number is no part of a range.
-    if found["low"] and (low := scale(found["low"], found["scale"])) < high:
-        amounts.insert(0, (*found.span("low"), low))
+    # In "rose from 500 to 4 million" the first number shares no scale.
+    group = "low" if found["low"] else "first"
+    if found[group] and (low := scale(found[group], found["scale"])) < high:
+        amounts.insert(0, (*found.span(group), low))
     return amounts
 
 

@@ -11,7 +11,7 @@ from sentencex import get_sentence_boundaries
 from xinda.text.spans import MASK, WORDS, Kind, Spans, pair_tags
 from xinda.text.typography import HAN, WIDE_MARKS
 
-_MAY_HOLD_SEVERAL = re.compile(r"[.!?…]\W*\s")
+_MAY_HOLD_SEVERAL = re.compile(r"[.!?…][^\w\s]{0,20}+\s")
 _NO_END = re.compile(
     r"(?:\b(?:approx|incl|resp|esp|cf|al|etc|[ap]\.m|Inc|Ltd|Corp)\.|\.\.\.|…|[!?][\"”’')]+)"
     r"\s+(?=[a-z0-9(])|\b[ap]\.m\.\s+(?=[A-Z][a-z]+day|[A-Z]{2,4}\b)"
@@ -57,7 +57,7 @@ def split_sentences(masked: str, spans: Spans, fits: Callable[[str], bool]) -> l
     while parts:
         part = parts.popleft()
         sentence, still_open = _frame(part, open_tags, closings, spans)
-        if len(part) == 1 or fits(sentence.text):
+        if fits(sentence.text) or len(part) == 1:
             sentences.append(sentence)
             open_tags = still_open
         else:

@@ -63,6 +63,9 @@ _FIRST_MASK = 0xF0000
 MASKS = "\U000f0000-\U0010ffff"
 MASK = re.compile(f"([{MASKS}])")
 
+CONTENT = re.compile(r"[^\W_]")
+"""What makes text more than punctuation: a letter or a digit, in any script."""
+
 Spans = dict[str, Span]
 """Spans by their mask characters, in the order of the line."""
 

@@ -82,7 +82,7 @@ def _edges(span: Span) -> str:
     if span.kind is Kind.SYMBOL or (span.source[0] == "&" and span.kind is Kind.CODE):
         return "·"
     if span.kind is Kind.NUMBER and not span.target.isascii():
-        return "万"
+        return span.target
     return span.target if span.kind in (Kind.TERM, Kind.NAME) and span.target[0] > "@" else "x"
 
 

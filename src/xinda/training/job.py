@@ -128,7 +128,7 @@ def _build_loop(
     network = Transformer(len(vocabulary), job.settings.network, learning.dropout)
     trainer = Trainer(network, CandidateSampler(examples), learning, machine, job.seed)
     if run.checkpoint.exists():
-        trainer.load(_checkpoint_to_resume(run, job.limit))
+        trainer.load(_checkpoint_to_resume(run, schedule))
         monitor.say(f"Resuming from step {trainer.progress.steps:,}")
     elif job.parent:
         load_weights(network, job.parent)
@@ -148,11 +148,16 @@ def _build_loop(
     return Loop(trainer, stream, dev, schedule, run, monitor, batches_in_step, earlier_steps)
 
 
-def _checkpoint_to_resume(run: RunFolder, limit: Limit) -> Path:
+def _checkpoint_to_resume(run: RunFolder, schedule: Schedule) -> Path:
     """A run that is given more steps redoes its decay, and so equals one that never stopped."""
-    decayed_for = read_progress(run.checkpoint).step_limit
-    is_extended = limit.steps and decayed_for and limit.steps > decayed_for
-    return run.before_decay if is_extended and run.before_decay.exists() else run.checkpoint
+    steps, decayed_for = schedule.limit.steps, read_progress(run.checkpoint).step_limit
+    if not (steps and decayed_for and steps > decayed_for and run.before_decay.exists()):
+        return run.checkpoint
+    # One from before the last decay began belongs to an older limit.
+    former = replace(schedule, limit=Limit(steps=decayed_for))
+    return (
+        run.before_decay if former.is_decaying(read_progress(run.before_decay)) else run.checkpoint
+    )
 
 
 @torch.no_grad()

@@ -95,6 +95,8 @@ class RunFolder:
 
 
 def digest(path: Path) -> str:
+    if path.is_fifo():
+        raise XindaError(f"{path} is a pipe, and resuming must read it again; save it as a file")
     try:
         with path.open("rb") as file:
             return hashlib.file_digest(file, "sha256").hexdigest()[:16]

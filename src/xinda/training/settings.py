@@ -56,7 +56,12 @@ class Settings(Section):
 
     def for_fine_tuning(self, parent: ModelFolder) -> Self:
         """Take the parent's shape, and gentler rates in the place of the default ones."""
-        shape = TransformerShape.model_validate(parent.manifest.network)
+        try:
+            shape = TransformerShape.model_validate(parent.manifest.network)
+        except ValidationError as error:
+            raise XindaError(
+                f"{parent.path} has a network that this Xinda cannot train; upgrade it"
+            ) from error
         for name in self.network.model_fields_set:
             if (wanted := getattr(self.network, name)) != (found := getattr(shape, name)):
                 raise XindaError(
