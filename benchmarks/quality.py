@@ -1,17 +1,24 @@
 """Terms, BLEU, tags and repeatability on the evaluation sets: python benchmarks/quality.py DATA"""
 
 import argparse
+import random
+import re
+from collections import defaultdict
+from collections.abc import Iterable
 from dataclasses import replace
 from pathlib import Path
+from statistics import fmean
 from xml.etree import ElementTree
 
-from xinda import Glossary, Translator
+from xinda import Glossary, Problem, Translator
 from xinda.engine import markers
 from xinda.formats.files import read_lines
 from xinda.formats.pairs import read_pairs
 from xinda.lines import Line
 from xinda.quality.scores import score
+from xinda.quality.wording_checks import check_wording
 from xinda.text.segments import Segment
+from xinda.text.sentences import split_chinese
 from xinda.text.typography import punctuate
 
 WITH_GLOSSARY = ("kubernetes", "rust-book", "tico19")
@@ -36,10 +43,7 @@ def report_bleu(translator: Translator, name: str, test: TestSet, glossary: Glos
     sources, references = test
     results = translator.translate(sources, glossary=glossary)
     scores = score(sources, [result.text for result in results], references, glossary)
-    faulty = sum(
-        any(problem.kind in ("repetition", "omission") for problem in result.problems)
-        for result in results
-    )
+    faulty = sum(repeats_or_omits(result.problems) for result in results)
     terms = f", {scores.terms_placed:,} of {scores.terms_matched:,} terms" if len(glossary) else ""
     print(
         f"{name:28}BLEU {scores.bleu:5.2f}, chrF {scores.chrf:5.2f}, "
@@ -61,6 +65,33 @@ def report_unforced(translator: Translator, sources: list[str], glossary: Glossa
         ]
         share = f"{sum(placed):,} of {len(placed):,} {kind} ({sum(placed) / len(placed):.1%})"
         print(f"{'':28}without enforcement, {share}")
+
+
+def report_checks(sets: dict[str, TestSet]) -> None:
+    """How often the checks fail whole references, and ones that were damaged on purpose."""
+    rng = random.Random(0)
+    failed: dict[str, list[bool]] = defaultdict(list)
+    for sources, references in sets.values():
+        for source, reference in zip(sources, references, strict=True):
+            sentences, clauses = (
+                split_chinese(reference),
+                re.findall("[^，。]{4,}[，。]", reference),
+            )
+            texts = {"whole": reference}
+            if len(sentences) > 1:
+                texts["less a sentence"] = reference.replace(rng.choice(sentences), "", 1)
+            if clauses:
+                texts["with a clause doubled"] = reference.replace(
+                    clause := rng.choice(clauses), clause * 2, 1
+                )
+            for damage, text in texts.items():
+                failed[damage].append(repeats_or_omits(check_wording(source, text)))
+    for damage, results in failed.items():
+        print(f"references {damage}: {fmean(results):.1%} of {len(results):,} repeat or omit")
+
+
+def repeats_or_omits(problems: Iterable[Problem]) -> bool:
+    return any(problem.kind in ("repetition", "omission") for problem in problems)
 
 
 def tags_of(text: str) -> list[str] | None:
@@ -108,6 +139,7 @@ def main() -> None:
             glossary = Glossary(options.data / "dev" / name / file)
             report_bleu(translator, f"{name}, {file}", sets[name], glossary)
         report_unforced(translator, sets[name][0], glossary)
+    report_checks(sets)
     report_tags(translator, options.data)
     report_repeatability(options.model, sets["flores"][0])
     report_peers(options.data, sets["flores"])

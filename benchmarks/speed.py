@@ -18,8 +18,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-SETS = ("flores", "kubernetes", "tico19")
-PEER_BATCH_SIZES = (32, 128)
+SETS = ("flores", "kubernetes")
+PEER_BATCH_HYPOTHESES = 128  # the fastest of 32 and 128 sentences, greedy and at beam 4
 
 
 @dataclass(frozen=True)
@@ -149,8 +149,7 @@ def in_new_process(
 
 
 def compare(work: Workload, peer_folder: str, rounds: int) -> None:
-    trials = {size: in_new_process(run_peer, work, peer_folder, size) for size in PEER_BATCH_SIZES}
-    batch_size = min(trials, key=trials.__getitem__)
+    batch_size = PEER_BATCH_HYPOTHESES // work.beam
     ours, peers = [], []
     for _ in range(rounds):
         ours.append(in_new_process(run_xinda, work))

@@ -11,6 +11,7 @@ import pytest
 from xinda.formats.files import read_lines
 
 from conftest import STORED_MODEL
+from toy import toy_pairs
 
 
 @pytest.fixture(autouse=True)
@@ -140,6 +141,20 @@ def test_evaluate_scores_a_model_or_a_file(xinda, tmp_path):
     untranslated = scores("--hypothesis", "in.txt")
     assert (untranslated["bleu"], untranslated["term_rate"]) == (0, 0)
     assert scores()["term_rate"] == 1
+
+
+def test_evaluate_tests_the_difference_between_two_systems(xinda, tmp_path):
+    lines = [chinese for _, chinese in toy_pairs()[:60]]
+    worse = [line[:4] if number % 2 else line for number, line in enumerate(lines)]
+    for name, text in (("good", lines), ("bad", worse), ("source", ["a"] * 60)):
+        (tmp_path / name).write_text("\n".join(text), "utf-8")
+    command = ("evaluate", "source", "good", "--hypothesis", "bad", "--against")
+    facts = json.loads(xinda(*command, "good", "--json").stdout)
+    assert (
+        facts["bleu"] + facts["bleu_margin"] < facts["against"]["bleu"] and facts["bleu_margin"] > 1
+    )
+    assert max(facts["p_values"].values()) < 0.01
+    assert "p = 1.000 for BLEU" in xinda(*command, "bad").stdout
 
 
 def test_info_describes_the_model(xinda):

@@ -46,6 +46,7 @@ def test_faulty_pairs_are_left_out(english, chinese, reason):
     [
         (("Is it software?", "這是 軟體 嗎?"), [("Is it software?", "这是软件吗？")]),
         (("It rains.", "下雨了"), [("It rains.", "下雨了。")]),
+        (("(Laughter) It rains.", "（笑聲）下雨了。"), [("It rains.", "下雨了。")]),
         (("&Open", "打开(&O)"), [("Open", "打开")]),
         (("Open **it** now.", "现在打开它。"), [("Open it now.", "现在打开它。")]),
         (

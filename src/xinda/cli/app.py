@@ -6,7 +6,7 @@ from typing import Annotated
 
 import typer
 
-from xinda.cli import check, evaluate, glossary, info, train, translate
+from xinda.cli import check, corpus, evaluate, glossary, info, train, translate
 from xinda.cli.options import BAD_INPUT
 from xinda.errors import XindaError
 from xinda.formats.files import describe
@@ -19,6 +19,7 @@ app = typer.Typer(
 )
 for command in (translate.translate, check.check, train.train, evaluate.evaluate, info.info):
     app.command()(command)
+app.add_typer(corpus.app, name="corpus")
 app.add_typer(glossary.app, name="glossary")
 
 

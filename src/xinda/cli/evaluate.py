@@ -3,7 +3,7 @@
 import json
 from dataclasses import asdict
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument, Option
 
@@ -12,9 +12,13 @@ from xinda.cli.progress import SegmentProgress
 from xinda.engine.search import DEFAULT_BEAM
 from xinda.errors import XindaError
 from xinda.formats.files import read_lines
+from xinda.formats.pairs import check_aligned
 from xinda.glossary import Glossary
 from xinda.text.segments import Segment
 from xinda.translator import Translator, check_line, group_segments
+
+if TYPE_CHECKING:
+    from xinda.quality.scores import Scores
 
 
 def evaluate(
@@ -24,6 +28,10 @@ def evaluate(
     hypothesis: Annotated[
         Path | None, Option(metavar="FILE", help="A translation to score, in place of a model's.")
     ] = None,
+    against: Annotated[
+        Path | None,
+        Option(metavar="FILE", help="Another translation, to test the difference from."),
+    ] = None,
     glossaries: options.Glossaries = None,
     beam: options.Beam = DEFAULT_BEAM,
     threads: options.Threads = None,
@@ -31,7 +39,7 @@ def evaluate(
     as_json: options.Json = False,
 ) -> None:
     """Score a model, or a finished translation, against a reference."""
-    from xinda.quality.scores import score
+    from xinda.quality.scores import compare, score
 
     if model and hypothesis:
         raise XindaError("give either -m or --hypothesis, not both")
@@ -41,6 +49,7 @@ def evaluate(
     for number, line in enumerate(sources, 1):
         check_line(line, f"{source}, line {number}")
     references = _read_aligned(reference, source, len(sources), encoding)
+    rival = _read_aligned(against, source, len(sources), encoding) if against else None
     glossary = Glossary(glossaries or (), encoding=encoding)
     if hypothesis:
         translations = _read_aligned(hypothesis, source, len(sources), encoding)
@@ -54,21 +63,33 @@ def evaluate(
                 progress.advance(len(group))
 
     scores = score(sources, translations, references, glossary)
+    facts = asdict(scores)
+    if rival is not None:
+        facts["against"] = asdict(rival_scores := score(sources, rival, references, glossary))
+        facts["p_values"] = compare(translations, rival, references)
     if as_json:
-        print(json.dumps(asdict(scores), indent=2))
+        print(json.dumps(facts, indent=2))
         return
-    print(f"BLEU   {scores.bleu:5.1f}   {scores.signature}")
-    print(f"chrF   {scores.chrf:5.1f}   {scores.chrf_signature}")
+    _print_scores(scores)
+    if rival is not None:
+        print(f"\nAgainst {against}:")
+        _print_scores(rival_scores)
+        print(
+            "\nPaired bootstrap: p = {bleu:.3f} for BLEU, {chrf:.3f} for chrF".format(
+                **facts["p_values"]
+            )
+        )
+
+
+def _print_scores(scores: "Scores") -> None:
+    print(f"BLEU   {scores.bleu:5.1f} ± {scores.bleu_margin:.1f}   {scores.signature}")
+    print(f"chrF   {scores.chrf:5.1f} ± {scores.chrf_margin:.1f}   {scores.chrf_signature}")
     if scores.term_rate is not None:
         counts = f"{scores.terms_placed:,} of {scores.terms_matched:,} placed"
-        print(f"Terms  {100 * scores.term_rate:5.1f}%  {counts}")
+        print(f"Terms  {100 * scores.term_rate:5.1f}%        {counts}")
 
 
 def _read_aligned(path: Path, source: Path, count: int, encoding: str | None) -> list[str]:
     lines = list(read_lines(path, encoding))
-    if len(lines) != count:
-        raise XindaError(
-            f"{path} has {len(lines):,} lines and {source} has {count:,}; "
-            "they must match line for line"
-        )
+    check_aligned(source, count, path, len(lines))
     return lines

@@ -19,7 +19,13 @@ from xinda.engine.folder import FILES, MANIFEST
 from xinda.engine.search import DEFAULT_BEAM
 from xinda.errors import XindaError
 from xinda.formats.documents import Document
-from xinda.formats.files import decode_blocks, describe, refuse_overwriting, write_whole
+from xinda.formats.files import (
+    decode_blocks,
+    describe,
+    make_folder,
+    refuse_overwriting,
+    write_whole,
+)
 from xinda.formats.opening import is_plain_text, open_document, open_text
 from xinda.glossary import Glossary
 from xinda.memory import Memory
@@ -72,7 +78,7 @@ def translate(
     )
     is_folder = tasks[0].output not in (None, output)
     if is_folder and output:
-        output.mkdir(parents=True, exist_ok=True)  # first, since the report may go into it
+        make_folder(output)  # first, since the report may go into it
     with (
         reviewing(report, translator.model.vocabulary, translator.memory) as review,
         SegmentProgress(prints=tasks[0].output is None) as progress,
@@ -121,7 +127,7 @@ class _Run:
                 _print(block)
             return
         if self.makes_folders:
-            _make_folder(task.output.parent)
+            make_folder(task.output.parent)
         if task.is_copied:
             with write_whole(task.output) as scratch:
                 shutil.copyfile(task.source, scratch)
@@ -160,10 +166,3 @@ def _print(block: bytes) -> None:
         raise Exit from None  # its reader, such as `head`, has all that it wants
     except OSError as error:
         raise XindaError(f"cannot write the output: {describe(error)}") from error
-
-
-def _make_folder(path: Path) -> None:
-    try:
-        path.mkdir(parents=True, exist_ok=True)
-    except OSError as error:
-        raise XindaError(f"cannot write {path}: {describe(error)}") from error

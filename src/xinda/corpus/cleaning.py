@@ -1,10 +1,11 @@
 """Turn raw pairs into clean, masked sentence pairs, and count what each rule leaves out."""
 
 import re
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
 from itertools import chain, islice
 from multiprocessing import Pool
+from typing import NamedTuple
 
 from xinda.corpus.marking import Pair, mark_pair
 from xinda.text.numbers import missing_values, values_in
@@ -16,8 +17,14 @@ from xinda.text.typography import HAN, HAN_CHARACTER, punctuate
 TOO_LONG = "too long"
 _MAX_PARAGRAPH_CHARACTERS = 5000
 _CHUNK_PAIRS = 5000
+_EXAMPLES_KEPT = 3
 
-_INVISIBLE = re.compile("[\0-\b\x0b-\x1f\x7f\xad\u200b\u200e\u200f\ufeff]")
+# Invisible characters, and what subtitles say of the audience.
+_NOISE = re.compile(
+    "[\0-\b\x0b-\x1f\x7f\xad\u200b\u200e\u200f\ufeff♪♫]"
+    r"|[(（\[](?:(?:Laugh|Applause|Music|Cheer)[a-z]*(?: ends)?"
+    r"|(?:[观觀][众眾])?(?:[大众眾]?笑[声聲]?|鼓?掌[声聲]?|音[乐樂][声聲]?|[欢歡]呼[声聲]?))[)）\]]"
+)
 _CHINESE_ACCELERATOR = re.compile(r" ?[(（][&_~][A-Za-z0-9][)）]")
 _ENGLISH_ACCELERATOR = re.compile(r"[&_~](?=[A-Za-z0-9])")
 _GLOSS = re.compile(r"（[ -~À-ɏ，]*[A-Za-z][ -~À-ɏ，]*）")
@@ -34,26 +41,39 @@ _NUMBER_WORD = re.compile(
     r"|centur|nint|jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec|noon|midnight)"
 )
 
+Row = tuple[str, str]
+
+
+class LeftOut(NamedTuple):
+    reason: str
+    row: Row
+
 
 class Cleaner:
     """Cleans any number of files, and remembers their pairs so that none is kept twice."""
 
     def __init__(self, processes: int = 1) -> None:
         self.left_out: Counter[str] = Counter()
+        self.examples: dict[str, list[Row]] = defaultdict(list)
         self._processes = processes
         self._seen: set[int] = set()
 
-    def clean(self, rows: Iterable[tuple[str, str]]) -> Iterator[Pair]:
+    def clean(self, rows: Iterable[Row]) -> Iterator[Pair]:
         for result in self._in_chunks(iter(rows)):
-            if isinstance(result, str):
-                self.left_out[result] += 1
+            if isinstance(result, LeftOut):
+                self._leave_out(*result)
             elif (key := _identity(result)) in self._seen:
-                self.left_out["duplicate"] += 1
+                self._leave_out("duplicate", result.unmasked())
             else:
                 self._seen.add(key)
                 yield result
 
-    def _in_chunks(self, rows: Iterator[tuple[str, str]]) -> Iterator[Pair | str]:
+    def _leave_out(self, reason: str, row: Row) -> None:
+        self.left_out[reason] += 1
+        if len(self.examples[reason]) < _EXAMPLES_KEPT:
+            self.examples[reason].append(row)
+
+    def _in_chunks(self, rows: Iterator[Row]) -> Iterator[Pair | LeftOut]:
         chunks = iter(lambda: list(islice(rows, _CHUNK_PAIRS)), [])
         first = list(islice(chunks, 2))
         if self._processes == 1 or len(first) < 2:
@@ -67,15 +87,19 @@ def _identity(pair: Pair) -> int:
     return hash(MASK.sub("\0", f"{pair.english}\t{pair.chinese}"))
 
 
-def _clean_chunk(rows: list[tuple[str, str]]) -> list[Pair | str]:
-    return [result for english, chinese in rows for result in clean_pair(english, chinese)]
+def _clean_chunk(rows: list[Row]) -> list[Pair | LeftOut]:
+    return [
+        LeftOut(result, row) if isinstance(result, str) else result
+        for row in rows
+        for result in clean_pair(*row)
+    ]
 
 
 def clean_pair(english: str, chinese: str) -> list[Pair | str]:
     """Each sentence of a raw pair, or in its place the reason why it is left out."""
     if max(len(english), len(chinese)) > _MAX_PARAGRAPH_CHARACTERS:
         return [TOO_LONG]
-    english, chinese = (" ".join(_INVISIBLE.sub("", side).split()) for side in (english, chinese))
+    english, chinese = (" ".join(_NOISE.sub("", side).split()) for side in (english, chinese))
     if not english or not chinese:
         return ["one side empty"]
     if HAN_CHARACTER.search(english) or _NOT_CHINESE.search(chinese):

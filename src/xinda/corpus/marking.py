@@ -5,7 +5,8 @@ from dataclasses import dataclass
 
 from xinda.glossary import Glossary
 from xinda.text.protect import chinese_protector, find_spans
-from xinda.text.spans import MASK, Kind, Span, Spans, mask, next_mask, pair_tags
+from xinda.text.spans import MASK, Kind, Span, Spans, mask, next_mask, pair_tags, text_of, unmask
+from xinda.text.typography import fill, space_scripts
 
 _MAY_BE_TRANSLATED = frozenset({Kind.NAME, Kind.NUMBER, Kind.SYMBOL})
 
@@ -17,6 +18,10 @@ class Pair:
     english: str
     chinese: str
     spans: Spans
+
+    def unmasked(self) -> tuple[str, str]:
+        chinese = "".join(map(text_of, fill(space_scripts(self.chinese), self.spans)))
+        return unmask(self.english, self.spans), chinese
 
 
 def mark_pair(english: str, chinese: str) -> Pair | None:

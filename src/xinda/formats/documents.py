@@ -41,6 +41,7 @@ class SourceText:
 
     text: str
     name: str
+    first_line: int = 1  # if it is only a part of its file
 
     @cached_property
     def _line_starts(self) -> list[int]:
@@ -57,7 +58,9 @@ class SourceText:
         return "\r\n" if "\r\n" in self.text else "\n"
 
     def error(self, position: int, message: str) -> XindaError:
-        return XindaError(f"{self.name}, line {self.line_at(position)}: {message}")
+        return XindaError(
+            f"{self.name}, line {self.line_at(position) + self.first_line - 1}: {message}"
+        )
 
     def too_deep(self, position: int) -> XindaError:
         return self.error(position, f"nested more than {MAX_DEPTH} deep; flatten it")

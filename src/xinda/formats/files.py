@@ -152,6 +152,13 @@ def write_text(path: Path) -> Iterator[TextIO]:
         yield file
 
 
+def make_folder(path: Path) -> None:
+    try:
+        path.mkdir(parents=True, exist_ok=True)
+    except OSError as error:
+        raise XindaError(f"cannot write {path}: {describe(error)}") from error
+
+
 def write_bytes(path: Path, data: bytes) -> None:
     with write_whole(path) as scratch:
         scratch.write_bytes(data)

@@ -1,15 +1,16 @@
-"""Bilingual files: pair files of `english<TAB>chinese`, spreadsheets, TMX, PO and XLIFF."""
+"""Bilingual files: pair files of `english<TAB>chinese`, spreadsheets, JSON, TMX, PO and XLIFF."""
 
 import re
-from collections.abc import Iterator
-from itertools import chain, islice
+from collections.abc import Iterable, Iterator
+from itertools import chain, count, islice
 from pathlib import Path
 
 from xinda.errors import XindaError
 from xinda.formats.columns import read_columns
 from xinda.formats.documents import SourceText, Unit
-from xinda.formats.files import read_lines, read_text
+from xinda.formats.files import read_lines, read_text, write_text
 from xinda.formats.headings import LANGUAGES, role_of
+from xinda.formats.json_pairs import read_json_lines, read_json_pairs
 from xinda.formats.tables import MAX_TABLE_BYTES
 from xinda.text.scripts import Script
 from xinda.text.typography import HAN_CHARACTER
@@ -33,6 +34,9 @@ def read_units(
             from xinda.formats.tmx import read_tmx
 
             return read_tmx(path, script)
+        case ".json" | ".jsonl":
+            read = read_json_lines if path.suffix.lower() == ".jsonl" else read_json_pairs
+            return _english_first(read(path, encoding))
         case ".po" | ".pot":
             from xinda.formats.po import Catalogue
 
@@ -72,10 +76,38 @@ def _read_pair_file(path: Path, encoding: str | None) -> Iterator[Unit]:
     sample = list(islice(rows, _SAMPLE_LINES))
     if sample and not any(row.target for row in sample):
         raise XindaError(f"{path}, line 1: no tab; each line must be english<TAB>chinese")
-    in_first = sum(bool(HAN_CHARACTER.search(row.source)) for row in sample)
-    in_second = sum(bool(HAN_CHARACTER.search(row.target)) for row in sample)
-    for row in chain(sample, rows):
-        yield Unit(row.line, row.target, row.source) if in_first > in_second else row
+    return _english_first(chain(sample, rows))
+
+
+def _english_first(units: Iterator[Unit]) -> Iterator[Unit]:
+    sample = list(islice(units, _SAMPLE_LINES))
+    in_first = sum(bool(HAN_CHARACTER.search(unit.source)) for unit in sample)
+    in_second = sum(bool(HAN_CHARACTER.search(unit.target)) for unit in sample)
+    for unit in chain(sample, units):
+        yield Unit(unit.line, unit.target, unit.source) if in_first > in_second else unit
+
+
+def read_aligned(one: Path, other: Path, encoding: str | None) -> Iterator[tuple[str, str]]:
+    """Two files that match line for line, in either order."""
+    firsts, seconds = (list(read_lines(path, encoding)) for path in (one, other))
+    check_aligned(one, len(firsts), other, len(seconds))
+    units = _english_first(map(Unit, count(1), firsts, seconds))
+    return ((unit.source, unit.target) for unit in units if (unit.source + unit.target).strip())
+
+
+def check_aligned(one: Path, lines: int, other: Path, other_lines: int) -> None:
+    if lines != other_lines:
+        raise XindaError(
+            f"{other} has {other_lines:,} lines and {one} has {lines:,}; "
+            "they must match line for line"
+        )
+
+
+def write_pairs(path: Path, pairs: Iterable[tuple[str, str]]) -> None:
+    if path.suffix.lower() not in (".tsv", ".txt", ""):
+        raise XindaError(f"cannot write {path}: pairs are written as TSV; end its name with .tsv")
+    with write_text(path) as file:
+        file.writelines("\t".join(" ".join(side.split()) for side in pair) + "\n" for pair in pairs)
 
 
 def _unquote(cells: list[str]) -> list[str]:

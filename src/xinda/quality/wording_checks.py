@@ -4,26 +4,27 @@ They take plain or masked text, and need no model.
 """
 
 import re
-from collections import Counter
+from collections import defaultdict
 from collections.abc import Iterator
 from itertools import pairwise
 
 from xinda.quality.results import Problem
 from xinda.text.english import FUNCTION_WORDS
 from xinda.text.numbers import missing_values
-from xinda.text.spans import MASK, MASKS
+from xinda.text.spans import MASK
 from xinda.text.typography import HAN, HAN_CHARACTER
 
 _WORD = re.compile(r"[A-Za-zÀ-ɏ]+(?:['’][a-z]+)?|[0-9]+")
 _CHINESE_UNIT = re.compile(rf"[{HAN}]|[A-Za-zÀ-ɏ]+|[0-9]+")
 _LATIN_RUN = re.compile(r"[A-Za-z']+(?: [A-Za-z']+){3,}")
 _STUTTER = re.compile(
-    rf"([{HAN}]{{2,12}}?)[，、的和或]?\1[，、的和或]?\1|([{HAN}])\2{{3}}"
-    rf"|([{HAN}]{{4,40}}?)[，、。；]?\3|\b([A-Za-z]{{2,20}})(?: \4\b){{2}}"
+    r"([^ -~]{4,80}?|[^，。；]{6,80}?)[，、。；： ]?\1"  # a phrase, twice
+    rf"|([{HAN}·]{{2,3}}?)[，、的和或]?\2[，、的和或]?\2"  # a word, three times
+    rf"|([{HAN}])\3{{3}}|\b([A-Za-z]{{2,20}})(?: \4\b){{2}}"
 )
 _MARKUP = re.compile(r"[<>&*_`\[\]{}|\\]|[%$][A-Za-z]")
 _LONG_REPEAT = 9  # characters
-_HAN_RUN = re.compile(f"[{HAN}{MASKS}]{{{_LONG_REPEAT},}}")
+_HAN_RUN = re.compile(f"[{HAN}]{{{_LONG_REPEAT},}}")
 
 
 def check_wording(english: str, chinese: str) -> list[Problem]:
@@ -51,21 +52,31 @@ def _check_invented_markup(english: str, chinese: str) -> Iterator[Problem]:
 
 
 def _check_repetition(words: list[str], chinese: str) -> Iterator[Problem]:
-    if stutter := _STUTTER.search(chinese):
+    """A repeat is no fault where the source has one like it, as "No, no, no" has."""
+    stems = [word.lower()[:6] for word in words]
+    for stutter in _STUTTER.finditer(chinese):
         repeated = next(filter(None, stutter.groups()))
-        is_echo = _most_repeats(words) >= stutter[0].count(repeated)
-    elif repeated := _find_long_repeat(chinese):
-        lowered = [word.lower() for word in words]
-        is_echo = len(set(pairwise(lowered))) < len(lowered) - 1
-    if repeated and not is_echo:
+        length = max(1, min(3, len(_CHINESE_UNIT.findall(repeated)) // 3))
+        if not _has_echo(stems, length, stutter[0].count(repeated)):
+            yield Problem("repetition", f"“{MASK.sub('…', repeated)}” is repeated")
+            return
+    if (repeated := _find_long_repeat(chinese)) and len(set(pairwise(stems))) == len(stems) - 1:
         yield Problem("repetition", f"“{repeated}” is repeated")
 
 
-def _most_repeats(words: list[str]) -> int:
-    """How often the source itself says one thing, as "No, no, no" does."""
-    lowered = [word.lower() for word in words]
-    meaningful = [word[:6] for word in lowered if len(words) < 8 or word not in FUNCTION_WORDS]
-    return max(Counter(meaningful).values(), default=0)
+def _has_echo(stems: list[str], length: int, times: int) -> bool:
+    """Whether some phrase of `length` words comes so many `times` close together."""
+    places = defaultdict(list)
+    for place in range(len(stems) - length + 1):
+        phrase = tuple(stems[place : place + length])
+        if len(stems) < 8 or not FUNCTION_WORDS.issuperset(phrase):
+            places[phrase].append(place)
+    reach = (times - 1) * (2 * length + 4)
+    return any(
+        last - first <= reach
+        for found in places.values()
+        for first, last in zip(found, found[times - 1 :], strict=False)
+    )
 
 
 def _find_long_repeat(chinese: str) -> str:

@@ -1,0 +1,130 @@
+"""`xinda corpus clean`, `split` and `stats`"""
+
+import json
+from collections.abc import Iterator
+from importlib.util import find_spec
+from itertools import chain
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Option, Typer
+
+from xinda.cli import options
+from xinda.errors import XindaError
+from xinda.formats.files import make_folder, refuse_overwriting, write_bytes
+from xinda.formats.pairs import read_aligned, read_pairs, write_pairs
+from xinda.translator import count_cores
+
+app = Typer(
+    help="Clean, split and measure pair files.", no_args_is_help=True, rich_markup_mode=None
+)
+
+Corpora = Annotated[
+    list[Path], Argument(metavar="CORPUS...", help="TSV, CSV, XLSX, JSON, JSONL, TMX, PO or XLIFF.")
+]
+Aligned = Annotated[
+    bool, Option("--aligned", help="Read two files, English and Chinese, line for line.")
+]
+
+
+@app.command()
+def clean(
+    corpora: Corpora,
+    output: Annotated[Path, Option("-o", "--output", metavar="OUT.tsv", help="The file to write.")],
+    aligned: Aligned = False,
+    threads: options.Threads = None,
+    encoding: options.Encoding = None,
+) -> None:
+    """Write the pairs that training would keep, and say what each rule left out."""
+    from xinda.corpus.cleaning import Cleaner
+
+    refuse_overwriting(corpora, [output])
+    cleaner = Cleaner(threads or count_cores())
+    rows = [pair.unmasked() for pair in cleaner.clean(_read(corpora, aligned, encoding))]
+    for reason, count in cleaner.left_out.most_common():
+        print(f"{count:,} left out: {reason}")
+        for example in cleaner.examples[reason]:
+            print("   ", " | ".join(map(_shorten, example)))
+    if not rows:
+        raise XindaError(f"no pair is usable, so {output} was not written")
+    write_pairs(output, rows)
+    print(f"{len(rows):,} pairs written to {output}")
+
+
+@app.command()
+def split(
+    corpora: Corpora,
+    output: Annotated[
+        Path, Option("-o", "--output", metavar="DIR", help="For train.tsv, dev.tsv and test.tsv.")
+    ],
+    ratios: Annotated[
+        str | None,
+        Option(metavar="A:B:C", help="[default: 98:1:1, or 6:2:2 under 10,000 pairs]"),
+    ] = None,
+    seed: Annotated[int, Option(min=0, metavar="N", help="The random seed.")] = 0,
+    aligned: Aligned = False,
+    encoding: options.Encoding = None,
+) -> None:
+    """Split pairs at random, so that no source sentence is in two parts."""
+    from xinda.corpus.splitting import PARTS, parse_ratios, split_pairs
+
+    paths, shares = (
+        [output / f"{part}.tsv" for part in PARTS],
+        parse_ratios(ratios) if ratios else None,
+    )
+    refuse_overwriting(corpora, paths)
+    parts = split_pairs(list(_read(corpora, aligned, encoding)), shares, seed)
+    make_folder(output)
+    for path, rows in zip(paths, parts, strict=True):
+        write_pairs(path, rows)
+        print(f"{len(rows):,} pairs written to {path}")
+
+
+@app.command()
+def stats(
+    corpora: Corpora,
+    plot: Annotated[
+        Path | None, Option("-o", "--output", metavar="OUT.png", help="Draw lengths and coverage.")
+    ] = None,
+    aligned: Aligned = False,
+    encoding: options.Encoding = None,
+    as_json: options.Json = False,
+) -> None:
+    """Count tokens, lengths and vocabulary."""
+    from xinda.corpus.statistics import draw, measure
+
+    if plot and not find_spec("matplotlib"):
+        raise XindaError("plots need the train extra; in Xinda's folder: pip install '.[train]'")
+    refuse_overwriting(corpora, filter(None, [plot]))
+    sides = measure(_read(corpora, aligned, encoding))
+    pairs, summaries = len(sides[0].lengths), {side.name: side.summary() for side in sides}
+    if plot:
+        write_bytes(plot, draw(sides))
+    if as_json:
+        print(json.dumps({"pairs": pairs, **summaries}, indent=2))
+        return
+    print(f"{f'{pairs:,} pairs':16}", *(f"{name:>20}" for name in summaries))
+    for figure in summaries[sides[0].name]:
+        print(
+            f"{figure.replace('_', ' '):16}",
+            *(f"{each[figure]:20,}" for each in summaries.values()),
+        )
+
+
+def _read(corpora: list[Path], aligned: bool, encoding: str | None) -> Iterator[tuple[str, str]]:
+    if aligned and len(corpora) != 2:
+        raise XindaError(f"--aligned takes two files, not {len(corpora)}")
+    each_file = (read_pairs(path, encoding) for path in corpora)
+    pairs = (
+        read_aligned(corpora[0], corpora[1], encoding)
+        if aligned
+        else chain.from_iterable(each_file)
+    )
+    if (first := next(pairs, None)) is None:
+        raise XindaError(f"{corpora[0]} has no pairs; each line must be english<TAB>chinese")
+    return chain([first], pairs)
+
+
+def _shorten(text: str) -> str:
+    text = "".join(filter(str.isprintable, text[:200]))
+    return text if len(text) <= 70 else f"{text[:69]}…"
