@@ -58,5 +58,5 @@ class WordDocument:
         with zipfile.ZipFile(packed, "w") as archive:
             for member, data in self._members:
                 part = self._parts.get(member.filename)
-                archive.writestr(member, data if part is None else serialize(part))
+                archive.writestr(member, data if part is None else serialize(part), compresslevel=1)
         return packed.getvalue()
