@@ -48,6 +48,11 @@ def test_checks(kind, english, good, bad):
     assert set(kinds(english, bad)) == {kind}
 
 
+def test_terms_alone_may_translate_a_sentence():
+    name, volume = "\U000f0000", "\U000f0001"
+    assert check_wording(f"{name} of the {volume}", volume + name) == []
+
+
 def test_the_next_candidate_replaces_one_that_fails_a_check(translator):
     vocabulary = translator.model.vocabulary
     line = Line(Segment("Wait 15 days."), Glossary(), vocabulary)

@@ -103,5 +103,6 @@ def _check_untranslated(words: list[str], chinese: str) -> Iterator[Problem]:
         if sum(map(str.islower, run.split())) >= 3 and not FUNCTION_WORDS.isdisjoint(run.split()):
             yield Problem("untranslated", f"“{run}” is still in English")
             return
-    if sum(map(str.islower, words)) >= 2 and not HAN_CHARACTER.search(chinese):
+    is_all_slots = MASK.search(chinese) and not _WORD.search(chinese)  # whose terms are Chinese
+    if sum(map(str.islower, words)) >= 2 and not (is_all_slots or HAN_CHARACTER.search(chinese)):
         yield Problem("untranslated", "there is no Chinese in it")
