@@ -6,9 +6,10 @@ from xinda import Glossary
 from xinda.engine.search import Hypothesis
 from xinda.lines import Line
 from xinda.quality.slot_checks import check_spans, check_terms, find_placed_terms
-from xinda.quality.wording_checks import check_wording
+from xinda.quality.wording_checks import check_stranded, check_wording
 from xinda.text.protect import find_spans
 from xinda.text.segments import Segment
+from xinda.text.spans import Kind, Span, mask
 
 GLOSSARY = Glossary({"load": "负载", "load balancer": "负载均衡器", "mount": "挂载"})
 
@@ -46,6 +47,15 @@ def kinds(english, chinese):
 def test_checks(kind, english, good, bad):
     assert kinds(english, good) == []
     assert set(kinds(english, bad)) == {kind}
+
+
+def test_a_term_after_the_full_stop_is_reported():
+    masked, spans = mask("Open the gate.", [Span(9, "gate", "门", Kind.TERM)])
+    (gate,) = spans
+    assert [problem.kind for problem in check_stranded(masked, f"打开。{gate}。", spans)] == [
+        "omission"
+    ]
+    assert list(check_stranded(masked, f"打开{gate}。", spans)) == []
 
 
 def test_terms_alone_may_translate_a_sentence():

@@ -20,11 +20,11 @@ from xinda.quality.slot_checks import (
     find_placed_terms,
     forbidden_problem,
 )
-from xinda.quality.wording_checks import check_wording
+from xinda.quality.wording_checks import check_stranded, check_wording
 from xinda.text.scripts import Script, is_chinese, to_script
 from xinda.text.segments import Segment
 from xinda.text.sentences import Sentence, find_prose, join_sentences, split_sentences
-from xinda.text.spans import MASK, Kind, Span, mask, next_mask, text_of, unmask
+from xinda.text.spans import MASK, Kind, Span, Spans, mask, next_mask, text_of, unmask
 from xinda.text.typography import fill, punctuate, space_scripts
 
 _ENGLISH_LETTER = re.compile("[A-Za-z]")
@@ -39,6 +39,7 @@ class Draft:
     source: Source
     request: Request
     matches: Matches
+    spans: Spans
     script: Script
     text: str = ""
     confidence: float = 0.0
@@ -49,6 +50,7 @@ class Draft:
         for score, ids in hypotheses:
             text = space_scripts(punctuate(decode_target(ids, self.source, vocabulary)))
             problems = check_wording(self.sentence.text, text)
+            problems += check_stranded(self.sentence.text, text, self.spans)
             if self.matches.forbidden:
                 problems += self._ban_forbidden(ids, text, vocabulary)
             if self.problems is None or _gravity(problems) < _gravity(self.problems):
@@ -144,7 +146,9 @@ class Line:
 
     def _draft(self, sentence: Sentence, source: Source) -> Draft:
         rules = Rules.of(source, self._spans, sentence.borrowed)
-        return Draft(sentence, source, Request(source.ids, rules), self._matches, self._script)
+        return Draft(
+            sentence, source, Request(source.ids, rules), self._matches, self._spans, self._script
+        )
 
     def finish(self) -> Translation:
         english, script = self._segment.text, self._script

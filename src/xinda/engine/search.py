@@ -18,7 +18,7 @@ DEFAULT_BEAM = 4
 MAX_BEAM = 32
 
 _NEVER = np.float32(-np.inf)
-_HURRY_COST = np.float32(2)  # of placing a slot only because the model wanted to end
+_HURRY_COST = np.float32(6)  # of placing a slot only because the model wanted to end
 
 
 @dataclass(frozen=True)

@@ -11,7 +11,7 @@ from itertools import pairwise
 from xinda.quality.results import Problem
 from xinda.text.english import FUNCTION_WORDS
 from xinda.text.numbers import missing_values
-from xinda.text.spans import MASK
+from xinda.text.spans import MASK, MASKS, WORDS, Spans
 from xinda.text.typography import HAN, HAN_CHARACTER
 
 _WORD = re.compile(r"[A-Za-zÀ-ɏ]+(?:['’][a-z]+)?|[0-9]+")
@@ -22,6 +22,8 @@ _STUTTER = re.compile(
     rf"|([{HAN}·]{{2,3}}?)[，、的和或]?\2[，、的和或]?\2"  # a word, three times
     rf"|([{HAN}])\3{{3}}|\b([A-Za-z]{{2,20}})(?: \4\b){{2}}"
 )
+_AFTER_THE_END = re.compile(f"[。！？][{MASKS}。！？，、：]+$")
+_INNER_STOP = re.compile(f"[.!?;] ?[{MASKS}]")
 _MARKUP = re.compile(r"[<>&*_`\[\]{}|\\]|[%$][A-Za-z]")
 _LONG_REPEAT = 9  # characters
 _HAN_RUN = re.compile(f"[{HAN}]{{{_LONG_REPEAT},}}")
@@ -36,6 +38,14 @@ def check_wording(english: str, chinese: str) -> list[Problem]:
         *_check_omission(words, chinese),
         *_check_untranslated(words, chinese),
     ]
+
+
+def check_stranded(english: str, chinese: str, spans: Spans) -> Iterator[Problem]:
+    """A slot after the full stop is one that the search had to add to a finished sentence."""
+    if (tail := _AFTER_THE_END.search(chinese)) and not _INNER_STOP.search(english):
+        for span in map(spans.__getitem__, MASK.findall(tail[0])):
+            if span.kind in WORDS:
+                yield Problem("omission", f"“{span.source}” stands outside its sentence")
 
 
 def check_numbers(english: str, chinese: str) -> Iterator[Problem]:
