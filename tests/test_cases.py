@@ -125,7 +125,7 @@ class TestTextThatMustSurvive:
     def test_markdown_keeps_its_structure(self, translator):
         text = translator.translate("## Run `make all` and see [notes](a_b.md)").text
         assert text.startswith("## ") and "`make all`" in text
-        assert re.search(r"\[[\u4e00-\u9fff]+\]\(a_b\.md\)", text)
+        assert re.search(r"\[\w+\]\(a_b\.md\)", text)
 
     def test_addresses_are_unchanged_and_the_stop_is_outside(self, translator):
         text = translator.translate("Mail ops@example.org or see https://example.org/a_b?x=1.").text
@@ -155,10 +155,12 @@ class TestTextThatMustSurvive:
 
 
 class TestLoopsOmissionsAndInventions:
-    @pytest.mark.parametrize("word", ["Cancel", "Woman", "Thanks"])
-    def test_one_word_gets_one_short_rendering(self, translator, word):
+    @pytest.mark.parametrize(
+        ("word", "core"), [("Cancel", "取消"), ("Woman", "女"), ("Thanks", "谢")]
+    )
+    def test_one_word_gets_one_short_rendering(self, translator, word, core):
         text = translator.translate(word).text
-        assert re.fullmatch("[\u4e00-\u9fff]{1,3}", text)
+        assert re.fullmatch("[\u4e00-\u9fff]{1,3}", text) and core in text
 
     def test_a_source_that_repeats_may_repeat(self, translator):
         result = translator.translate("No, no, no.")

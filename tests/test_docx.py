@@ -1,6 +1,7 @@
 """Word documents, read back with python-docx."""
 
 import io
+import re
 import zipfile
 from collections import Counter
 
@@ -122,7 +123,8 @@ def test_real_documents_keep_their_structure(translator, data, tmp_path):
             == wanted
             == structure(rewrite(path, unchanged))
         )
-        assert texts_of(tmp_path / "b.docx") != texts_of(path) or not results
+        written, texts = texts_of(tmp_path / "b.docx"), [result.text for result in results]
+        assert re.sub("<.*?>", "", "".join(written)) == re.sub("<.*?>", "", "".join(texts))
 
 
 def test_a_file_that_is_no_document_is_refused(tmp_path):

@@ -1,6 +1,5 @@
 """One segment's way to the model and back: spans, sentences and slots, typography and checks."""
 
-import math
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
@@ -47,14 +46,15 @@ class Draft:
 
     def consider(self, hypotheses: Sequence[Hypothesis], vocabulary: Vocabulary) -> None:
         """Take the first hypothesis that passes the checks, or else fails the fewest."""
-        for score, ids in hypotheses:
+        for hypothesis in hypotheses:
+            ids = hypothesis.ids
             text = space_scripts(punctuate(decode_target(ids, self.source, vocabulary)))
             problems = check_wording(self.sentence.text, text)
             problems += check_stranded(self.sentence.text, text, self.spans)
             if self.matches.forbidden:
                 problems += self._ban_forbidden(ids, text, vocabulary)
             if self.problems is None or _gravity(problems) < _gravity(self.problems):
-                self.text, self.problems, self.confidence = text, problems, math.exp(score)
+                self.text, self.problems, self.confidence = text, problems, hypothesis.confidence
             if not problems:
                 return
 

@@ -1,5 +1,6 @@
 """Batched beam search that places every slot. Greedy search is a beam of one."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
@@ -18,6 +19,10 @@ DEFAULT_BEAM = 4
 MAX_BEAM = 32
 
 _NEVER = np.float32(-np.inf)
+# Log probabilities favour short translations, which leave words out. So they are ranked by this
+# power of their length, and a beam goes on while it could win with a few more certain tokens.
+_LENGTH_POWER = 1.4
+_TOKENS_OF_GRACE = 4
 _HURRY_COST = np.float32(6)  # of placing a slot only because the model wanted to end
 
 
@@ -38,8 +43,13 @@ class Request(NamedTuple):
 
 
 class Hypothesis(NamedTuple):
-    score: float  # the log probability for each token
+    score: float
     ids: list[int]
+
+    @property
+    def confidence(self) -> float:
+        """The geometric mean of its tokens' probabilities, the end's included."""
+        return math.exp(self.score * (len(self.ids) + 1) ** (_LENGTH_POWER - 1))
 
 
 @dataclass(frozen=True)
@@ -138,14 +148,14 @@ class _Beams:
         parents, picks = np.divmod(picks, choices)
 
         # An end counts if it would have earned a place in the beam.
-        tokens = np.float32(length)
         for row, end in zip(*np.nonzero((ends >= kept[:, -1:]) & (ends > _NEVER)), strict=True):
-            score = ends[row, end] / tokens
+            score = ends[row, end] / length**_LENGTH_POWER
             found = Hypothesis(float(score), self._ids[row, end, 1:].tolist())
             self._finished[self._numbers[row]].append(found)
             self._best[row] = max(self._best[row], score)
 
-        going_on = np.flatnonzero(kept[:, 0] / tokens > self._best)
+        hoped_length = length + (_TOKENS_OF_GRACE if self._options.beam > 1 else 0)
+        going_on = np.flatnonzero(kept[:, 0] / hoped_length**_LENGTH_POWER > self._best)
         is_smaller = len(going_on) < sentences
         if is_smaller:
             self._keep(going_on)

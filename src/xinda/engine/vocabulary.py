@@ -21,6 +21,7 @@ _UNSPACED_WORD = re.compile(rf"(?:^|(?<=[{HAN}{WIDE_MARKS}(])|(?<=\s[\"']))(?=[A
 _ODD_SPACING = re.compile(r"\s{2,}|[^\S ]")
 _PLAIN_ENGLISH = str.maketrans("‘’“”‐‑", "''\"\"--", "\xad\u200b\u200c\u200d\u200e\u200f\u2060")
 _STRAY_BYTES = re.compile(f"[\0-\x1f\x7f-\x9f\u2028\u2029\ufffd-\uffff{MASKS}]")
+_WORD_ALONE = re.compile("([A-Z][a-z]+)[.:!?]?")
 _CAPITALS = re.compile(r"[A-Z][A-Z']+")
 
 
@@ -55,7 +56,13 @@ class Vocabulary:
         return _STRAY_BYTES.sub("", text)
 
     def soften_capitals(self, text: str) -> str:
-        """Lower the words of a sentence in capitals, but for those likelier to be acronyms."""
+        """Lower the words of a sentence in capitals, but for those likelier to be acronyms.
+
+        A word alone is lowered too if only that spells it whole, or it would pass for a name.
+        """
+        if word := _WORD_ALONE.fullmatch(text):
+            lengths = [len(self.encode_english(each)) for each in (word[1].lower(), word[1])]
+            return text.lower() if lengths[0] == 1 < lengths[1] else text
 
         def likelier(found: re.Match[str]) -> str:
             return max(found[0], found[0].lower(), found[0].capitalize(), key=self._likelihood)
