@@ -42,7 +42,9 @@ def _read_workbook(path: Path) -> dict[str, list[Row]]:
     try:
         with open_archive(path), CalamineWorkbook.from_path(path) as workbook:
             return {
-                f"{path}, sheet {sheet.name}": _read_sheet(workbook.get_sheet_by_name(sheet.name))
+                f"{path}, sheet {sheet.name}": _read_sheet(
+                    workbook.get_sheet_by_name(sheet.name, load_merged_cells=True)
+                )
                 for sheet in workbook.sheets_metadata
                 if sheet.visible == SheetVisibleEnum.Visible
             }
