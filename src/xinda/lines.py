@@ -158,7 +158,7 @@ class Line:
         for span in self._spans.values():
             if span.kind is Kind.NUMBER:
                 span.target = to_script(span.target, script)
-        texts = [self._render(number, script) for number in range(len(self._sentences))]
+        texts = [self._render(number) for number in range(len(self._sentences))]
         pieces = fill(join_sentences(self._sentences, texts, self._spans), self._spans)
         chinese = "".join(map(text_of, pieces))
         checked = audit(english, chinese, self._matches) if self._reused else self._check(chinese)
@@ -179,9 +179,9 @@ class Line:
         )
         return Translation(self._segment.text, chinese, terms, problems)
 
-    def _render(self, number: int, script: Script) -> str:
+    def _render(self, number: int) -> str:
         """Masks keep the script's conversion away from code and from the user's own targets."""
-        text = self._sentences[number].text
+        text, script = self._sentences[number].text, self._script
         if number in self._drafts:
             return to_script(self._drafts[number].text, script)
         if text in self._reused:

@@ -12,7 +12,7 @@ from xinda.errors import XindaError
 from xinda.formats.documents import SourceText, Unit
 from xinda.formats.files import read_lines, read_text, refuse_overwriting
 from xinda.formats.json_messages import JsonMessages
-from xinda.formats.opening import DOCUMENT_SUFFIXES, is_plain_text, open_document
+from xinda.formats.opening import DOCUMENT_SUFFIXES, is_plain_text, read_segments
 from xinda.formats.pairs import BILINGUAL_SUFFIXES, read_units
 from xinda.glossary import Glossary
 from xinda.memory import Memory
@@ -75,7 +75,7 @@ def _align(source: Path, translation: Path, encoding: str | None) -> list[Unit]:
         return _align_by_key(source, translation, encoding)
     english, chinese = (_lines_or_segments(path, encoding) for path in (source, translation))
     if len(english) != len(chinese) and is_plain_text(source):
-        english = _segments(source, encoding)  # the translation may have joined wrapped lines
+        english = list(read_segments(source, encoding))  # a translation may join wrapped lines
     if len(english) != len(chinese):
         raise XindaError(
             f"{source} has {len(english):,} segments and {translation} has {len(chinese):,}; "
@@ -97,9 +97,5 @@ def _align_by_key(source: Path, translation: Path, encoding: str | None) -> list
 
 def _lines_or_segments(path: Path, encoding: str | None) -> list[Segment]:
     if not is_plain_text(path):
-        return _segments(path, encoding)
+        return list(read_segments(path, encoding))
     return [Segment(text, line=line) for line, text in enumerate(read_lines(path, encoding), 1)]
-
-
-def _segments(path: Path, encoding: str | None) -> list[Segment]:
-    return [segment for part in open_document(path, encoding) for segment in part.segments]

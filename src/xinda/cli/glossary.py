@@ -14,7 +14,7 @@ from xinda.engine.folder import ModelFolder
 from xinda.errors import XindaError
 from xinda.formats.files import read_lines, refuse_overwriting
 from xinda.formats.glossaries import check_writable
-from xinda.formats.opening import is_plain_text, open_document
+from xinda.formats.opening import is_plain_text, read_segments
 from xinda.formats.pairs import BILINGUAL_SUFFIXES, read_pairs
 from xinda.formats.tables import format_table, write_table
 from xinda.glossary import Glossary
@@ -116,4 +116,4 @@ def _is_bilingual(path: Path, encoding: str | None) -> bool:
 def _english_in(path: Path, is_corpus: bool, encoding: str | None) -> Iterator[Segment]:
     if is_corpus:
         return (Segment(english) for english, _ in read_pairs(path, encoding))
-    return (segment for part in open_document(path, encoding) for segment in part.segments)
+    return read_segments(path, encoding)

@@ -8,12 +8,8 @@ from pathlib import Path
 
 from xinda.engine.vocabulary import Vocabulary
 from xinda.memory import Memory
-from xinda.quality.report import Row, write_report
+from xinda.quality.report import Row, place_of, write_report
 from xinda.quality.results import Translation
-
-
-def place_of(name: str, line: int) -> str:
-    return f"{name}, {'paragraph' if name.lower().endswith('.docx') else 'line'} {line}"
 
 
 @dataclass

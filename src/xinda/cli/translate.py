@@ -66,7 +66,7 @@ def translate(
     model_files = [model / name for name in (MANIFEST, *FILES)] if model else []
     refuse_overwriting(
         [*sources, *(glossaries or ()), *(memories or ()), *model_files],
-        filter(None, [*(task.output for task in tasks if task.output), report, printed]),
+        filter(None, [*(task.output for task in tasks), report, printed]),
     )
     translator = Translator(
         model,

@@ -8,6 +8,7 @@ from xinda.errors import XindaError
 from xinda.formats.documents import Document, SourceText
 from xinda.formats.files import BYTE_ORDER_MARK, read_blocks, read_text
 from xinda.formats.plain_text import read_plain_text
+from xinda.text.segments import Segment
 
 _TEXT_READERS = {
     **dict.fromkeys((".md", ".markdown", ".mdx"), ("markdown", "read_markdown")),
@@ -47,6 +48,10 @@ def open_document(
         yield read(
             path if suffix in _FILE_READERS else SourceText(read_text(path, encoding), str(path))
         )
+
+
+def read_segments(path: Path, encoding: str | None) -> Iterator[Segment]:
+    return (segment for part in open_document(path, encoding) for segment in part.segments)
 
 
 def open_text(blocks: Iterable[str], *, unwrap: bool, as_lines: bool) -> Iterator[Document]:

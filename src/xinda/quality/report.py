@@ -27,6 +27,10 @@ class Row:
     close_match: CloseMatch | None = None
 
 
+def place_of(name: str, line: int) -> str:
+    return f"{name}, {'paragraph' if name.lower().endswith('.docx') else 'line'} {line}"
+
+
 @contextmanager
 def write_report(path: Path) -> Iterator[Callable[[Row], object]]:
     """Give a function that takes each row. The file appears when the block succeeds."""
@@ -83,6 +87,7 @@ def _write_page(rows: list[Row], file: TextIO) -> None:
             failing=sum(any(each.is_failure for each in row.translation.problems) for row in rows),
             files=sorted({row.file for row in rows}),
             highlight=_highlight,
+            place_of=place_of,
         )
     )
 
