@@ -8,11 +8,12 @@ import pytest
 from xinda import Glossary
 from xinda.corpus.cleaning import Cleaner, clean_pair
 from xinda.corpus.preparation import Preparer
+from xinda.corpus.subwords import learn_subwords
 from xinda.engine import markers
 from xinda.formats.pairs import read_pairs
 from xinda.text.spans import unmask
 
-from toy import NOUNS, toy_pairs, write_pairs
+from toy import NOUNS, toy_pairs
 
 
 def cleaned(english, chinese):
@@ -79,13 +80,14 @@ def test_a_spreadsheets_quotes_are_undone_and_those_of_speech_are_kept(tmp_path)
     assert english == ["Run, now!", 'Say "hi".', '"Hi."']
 
 
-def prepare(tmp_path, glossary=()):
-    corpus = write_pairs(tmp_path / "toy.tsv", toy_pairs())
-    return Preparer(Glossary(glossary), None, 1, print).prepare([corpus], None)
+def prepare(glossary=()):
+    preparer = Preparer(Glossary(glossary), 1, print)
+    corpus = preparer.prepare([toy_pairs()], "toy", learn_subwords, needs_dev=False)
+    return corpus.vocabulary, corpus.examples
 
 
-def test_mining_finds_each_nouns_translation(tmp_path):
-    vocabulary, examples = prepare(tmp_path)
+def test_mining_finds_each_nouns_translation():
+    vocabulary, examples = prepare()
     mined = Counter(
         (
             vocabulary.decode(examples.sources[n][start:end].tolist()).strip(),
@@ -97,8 +99,8 @@ def test_mining_finds_each_nouns_translation(tmp_path):
     assert {pair for pair in mined if pair[0] in NOUNS} == set(NOUNS.items())
 
 
-def test_a_glossarys_terms_become_slots_on_both_sides(tmp_path):
-    _, examples = prepare(tmp_path, {"folder": "目录", "page": "页码"})
+def test_a_glossarys_terms_become_slots_on_both_sides():
+    _, examples = prepare({"folder": "目录", "page": "页码"})
     in_sources, in_targets = (
         [markers.TERMS[0] in side[n] for n in range(len(examples))]
         for side in (examples.sources, examples.targets)

@@ -63,7 +63,7 @@ def test_clean_writes_what_it_keeps_and_shows_what_it_drops(xinda, tmp_path):
 @pytest.mark.parametrize(("pairs", "sizes"), [(100, [60, 20, 20]), (10_000, [9800, 100, 100])])
 def test_the_default_ratios_follow_the_size(pairs, sizes):
     rows = [(f"a{number}", "甲") for number in range(pairs)]
-    assert list(map(len, split_pairs(rows, None, 0))) == sizes
+    assert list(map(len, split_pairs(rows, None, 0, lambda row: row[0]))) == sizes
 
 
 @pytest.mark.parametrize("text", ["1:1", "a:b:c", "0:1:1", "1:-1:1", "1:nan:1"])

@@ -13,7 +13,8 @@ from xinda.engine import folder
 from xinda.engine.folder import ModelFolder, write_model
 from xinda.engine.search import SearchOptions
 from xinda.training.export import export_network
-from xinda.training.networks.transformer import Transformer, TransformerShape
+from xinda.training.networks.base import Sizes
+from xinda.training.networks.transformer import TransformerShape
 
 from conftest import STORED_MODEL
 from toy import TINY
@@ -45,7 +46,7 @@ PHRASES = st.recursive(
 def untrained(tmp_path_factory):
     stored, path = ModelFolder(STORED_MODEL), tmp_path_factory.mktemp("untrained")
     torch.manual_seed(0)
-    network = Transformer(len(stored.vocabulary), TransformerShape(**TINY))
+    network = TransformerShape(**TINY).build(Sizes.of(stored.vocabulary))
     for part in network.parameters():
         torch.nn.init.normal_(part, std=0.5)
     files = {name: stored.read(name) for name in folder.FILES}

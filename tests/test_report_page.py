@@ -1,31 +1,18 @@
 """The HTML report, in a real browser."""
 
-import shutil
-
 import pytest
-from playwright.sync_api import sync_playwright
-
-BROWSER = next(
-    filter(None, map(shutil.which, ["chromium", "chromium-browser", "google-chrome"])), None
-)
-QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-quic"]
-
-pytestmark = pytest.mark.skipif(not BROWSER, reason="needs Chromium or Chrome")
 
 HOSTILE = "<script>document.title='x'</script><img src=x onerror=document.title='x'>"
 
 
 @pytest.fixture
-def page(tmp_path):
-    with sync_playwright() as playwright:
-        browser = playwright.chromium.launch(executable_path=BROWSER, args=QUIET)
-        page = browser.new_page()
-        requests, errors = [], []
-        page.on("request", lambda request: requests.append(request.url))
-        page.on("pageerror", lambda error: errors.append(error))
-        yield page
-        assert (requests, errors) == ([(tmp_path / "r.html").as_uri()], [])
-        browser.close()
+def page(browser, tmp_path):
+    page = browser.new_page()
+    requests, errors = [], []
+    page.on("request", lambda request: requests.append(request.url))
+    page.on("pageerror", lambda error: errors.append(error))
+    yield page
+    assert (requests, errors) == ([(tmp_path / "r.html").as_uri()], [])
 
 
 def visible(page, selector):

@@ -1,4 +1,4 @@
-"""Training, stopping, resuming and going on from a model."""
+"""Training, stopping and resuming."""
 
 import json
 import math
@@ -8,30 +8,16 @@ import pytest
 import safetensors.torch
 import torch
 
-from xinda import Translator, XindaError
-from xinda.engine.folder import ModelFolder
-from xinda.training import job, loop, trainer
+from xinda import XindaError
+from xinda.corpus.preparation import Corpus
+from xinda.training import loop, trainer
+from xinda.training.loss import Loss
 from xinda.training.machine import Machine
 from xinda.training.muon import orthogonalise
-from xinda.training.networks.transformer import Transformer, TransformerShape
 from xinda.training.run_folder import RunFolder
-from xinda.training.settings import read_settings
 
 from conftest import STORED_MODEL
-from toy import TINY, tiny_settings, toy_pairs, train, write_pairs
-
-QUICK = {"matrix_rate": 0.01, "embedding_rate": 0.01, "dropout": 0}
-
-
-@pytest.fixture
-def corpus(tmp_path):
-    return write_pairs(tmp_path / "toy.tsv", toy_pairs()[:230])
-
-
-@pytest.fixture
-def no_export(monkeypatch):
-    """Exporting takes seconds, and tests of the loop read only its checkpoint."""
-    monkeypatch.setattr(job, "_export", lambda *arguments: None)
+from toy import QUICK, tiny_settings, toy_pairs, train, write_pairs
 
 
 def weights(folder):
@@ -41,40 +27,6 @@ def weights(folder):
 def same_weights(one, other):
     one, other = weights(one), weights(other)
     return one.keys() == other.keys() and all(torch.equal(one[name], other[name]) for name in one)
-
-
-def count_right(model, pairs):
-    translations = Translator(model).translate([english for english, _ in pairs])
-    return sum(
-        found.text == chinese for found, (_, chinese) in zip(translations, pairs, strict=True)
-    )
-
-
-@pytest.mark.parametrize("decoder", ["ssru", "attention"])
-def test_a_model_learns_to_translate_unseen_sentences(corpus, tmp_path, decoder):
-    train(corpus, tmp_path / "m", 200, settings=tiny_settings({"decoder": decoder}, **QUICK))
-    assert count_right(tmp_path / "m", toy_pairs()[230:]) >= 18
-    assert b"/xinda/" not in (tmp_path / "m" / "decoder.onnx").read_bytes()
-
-
-@pytest.mark.parametrize("decoder", ["ssru", "attention"])
-def test_decoding_steps_agree_with_the_training_pass(decoder):
-    torch.manual_seed(0)
-    network = Transformer(100, TransformerShape(**TINY | {"decoder_layers": 2}, decoder=decoder))
-    for part in network.parameters():
-        torch.nn.init.normal_(part, std=0.3)
-    source, previous = torch.tensor([[5, 6, 7, 2], [8, 2, 0, 0]]), torch.randint(1, 100, (2, 6))
-    memory = network.encode(source)
-    state, steps = network.start(memory), []
-    for position in range(6):
-        output, state = network.step(
-            previous[:, [position]], torch.tensor([position]), memory, state
-        )
-        steps.append(output)
-    torch.testing.assert_close(torch.cat(steps, 1), network(source, previous), atol=1e-4, rtol=0)
-    torch.testing.assert_close(
-        network(source[1:, :2], previous[1:]), network(source, previous)[1:], atol=1e-4, rtol=0
-    )
 
 
 def test_stopping_and_resuming_gives_the_same_weights(corpus, tmp_path, no_export):
@@ -106,11 +58,38 @@ def test_minutes_are_summed_over_resumes(corpus, tmp_path, no_export):
     assert train(corpus, tmp_path / "m", minutes=0.02).losses == []
 
 
+def test_metrics_hold_each_step_once_after_a_resume(corpus, tmp_path, no_export):
+    train(corpus, tmp_path / "m", 30)
+    train(corpus, tmp_path / "m", 40)
+    rows = list(map(json.loads, (tmp_path / "m" / "metrics.jsonl").read_text().splitlines()))
+    assert [row["step"] for row in rows if "loss" in row] == [1, 10, 20, 30, 40]
+    assert {"validation_loss", "bleu", "epoch", "tokens", "seconds"} <= rows[-1].keys()
+    assert (tmp_path / "m" / "loss.png").read_bytes().startswith(b"\x89PNG")
+
+
+def test_no_held_out_source_is_trained_on(corpus, tmp_path, no_export):
+    train(corpus, tmp_path / "m", 1, settings=tiny_settings(data={"split": [6, 2, 2]}))
+    stored = Corpus.load(tmp_path / "m/run/data")
+    sources = {
+        stored.vocabulary.decode(stored.examples.sources[n].tolist()).strip() for n in range(138)
+    }
+    assert (len(stored.examples), len(stored.dev), len(stored.test)) == (138, 46, 46)
+    assert sources | {english for english, _ in (*stored.dev, *stored.test)} == set(
+        dict(toy_pairs()[:230])
+    )
+
+
+def test_two_aligned_files_are_one_corpus(xinda, tmp_path):
+    (tmp_path / "a.en").write_text("One.\nTwo.\nThree.\n")
+    (tmp_path / "a.zh").write_text("一。\n二。\n", "utf-8")
+    assert "a.zh has 2 lines and a.en has 3" in xinda("train", "a.en", "a.zh", "-o", "m").stderr
+
+
 def poison(monkeypatch, is_poisoned):
-    calls, real = iter(range(1000)), trainer.summed_loss
+    calls, real = iter(range(1000)), Loss.forward
     monkeypatch.setattr(
-        trainer,
-        "summed_loss",
+        Loss,
+        "forward",
         lambda *arguments: (
             real(*arguments)
             * (math.nan if torch.is_grad_enabled() and is_poisoned(next(calls)) else 1)
@@ -161,18 +140,6 @@ def test_fifty_pairs_train_from_the_command_line_and_say_when_they_are_done(xind
     assert again.returncode == 0 and "already reached its limit of 3 steps" in again.stderr
 
 
-def test_going_on_from_a_model_keeps_its_skill_and_learns_new_words(tmp_path):
-    new = [(en.replace("page", "pane"), zh.replace("页面", "窗格")) for en, zh in toy_pairs()]
-    corpus = write_pairs(tmp_path / "new.tsv", new)
-    panes = [pair for pair in new if "pane" in pair[0]]
-    assert count_right(STORED_MODEL, panes) == 0
-    parent = ModelFolder(STORED_MODEL)
-    recorder = train(corpus, tmp_path / "m", 120, settings=tiny_settings(**QUICK), parent=parent)
-    assert recorder.losses[0] < 2
-    assert count_right(tmp_path / "m", panes) >= 20
-    assert len(ModelFolder(tmp_path / "m").manifest.stages) == 2
-
-
 def test_the_stored_run_folder_resumes(tmp_path, no_export):
     shutil.copytree(STORED_MODEL, tmp_path / "m")
     corpus = write_pairs(tmp_path / "toy.tsv", toy_pairs())
@@ -188,6 +155,11 @@ def test_another_run_or_model_is_never_overwritten(corpus, tmp_path, no_export):
     shutil.copytree(STORED_MODEL, tmp_path / "model", ignore=shutil.ignore_patterns("run"))
     with pytest.raises(XindaError, match=r"already holds model\.json"):
         train(corpus, tmp_path / "model", 2)
+    with pytest.raises(XindaError, match="architecture is transformer, not lstm"):
+        train(corpus, tmp_path / "m", 4, settings=tiny_settings("lstm"))
+    (tmp_path / "loss.png").write_text("mine")
+    with pytest.raises(XindaError, match=r"already holds loss\.png"):
+        train(corpus, tmp_path, 2)
 
 
 def test_two_processes_cannot_share_a_run(corpus, tmp_path):
@@ -203,21 +175,6 @@ def test_an_unusable_corpus_is_refused(tmp_path, text, message):
     (tmp_path / "bad.tsv").write_text(text, "utf-8")
     with pytest.raises(XindaError, match=f"bad.tsv.*{message}"):
         train(tmp_path / "bad.tsv", tmp_path / "m", 2)
-
-
-@pytest.mark.parametrize(
-    ("text", "message"),
-    [
-        ("[network]\nwdth = 3", "network.wdth: no such setting"),
-        ("[network]\nwidth = 30", "multiple of twice 4 heads"),
-        ("[learning]\ndropout = 2", "learning.dropout"),
-        ("width", "not valid TOML"),
-    ],
-)
-def test_bad_settings_are_refused(tmp_path, text, message):
-    (tmp_path / "run.toml").write_text(text)
-    with pytest.raises(XindaError, match=message):
-        read_settings(tmp_path / "run.toml")
 
 
 def test_bfloat16_learns_too(corpus, tmp_path, no_export, monkeypatch):

@@ -4,9 +4,12 @@ import itertools
 import random
 from dataclasses import dataclass, field
 
-from xinda.training import job
+from xinda import Translator
+from xinda.training import run
+from xinda.training.job import Job
 from xinda.training.schedule import Limit
 from xinda.training.settings import Settings
+from xinda.training.workers import Team
 
 VERBS = {"Open": "打开", "Close": "关闭", "Delete": "删除", "Copy": "复制", "Check": "检查"}
 ADJECTIVES = {"old": "旧的", "new": "新的", "large": "大的", "red": "红色", "empty": "空的"}
@@ -16,6 +19,7 @@ NOUNS = {
 }  # fmt: skip
 
 TINY = {"width": 32, "feed_forward": 64, "heads": 2, "encoder_layers": 1, "decoder_layers": 1}
+QUICK = {"rate": 0.01, "dropout": 0}
 
 
 def toy_pairs():
@@ -32,9 +36,28 @@ def write_pairs(path, pairs):
     return path
 
 
-def tiny_settings(network=(), precision="int8", **learning):
-    learning = {"batch_tokens": 300, "warmup_steps": 5, **learning}
-    return Settings(precision=precision, network=TINY | dict(network), learning=learning)
+def tiny_settings(
+    architecture="transformer", network=(), data=(), stopping=(), vectors=(), **learning
+):
+    sizes = (
+        TINY
+        if architecture == "transformer"
+        else {"width": 48, "encoder_layers": 2, "decoder_layers": 1}
+    )
+    return Settings(
+        network={"architecture": architecture, **sizes, **dict(network)},
+        learning={"batch_tokens": 300, "warmup_steps": 5, **learning},
+        data=dict(data),
+        stopping=dict(stopping),
+        vectors=dict(vectors),
+    )
+
+
+def count_right(model, pairs):
+    translations = Translator(model).translate([english for english, _ in pairs])
+    return sum(
+        found.text == chinese for found, (_, chinese) in zip(translations, pairs, strict=True)
+    )
 
 
 @dataclass
@@ -62,5 +85,5 @@ class Recorder:
 def train(corpus, output, steps=None, minutes=None, settings=None, stop_after=None, **options):
     recorder = Recorder(stop_after)
     limit = Limit(minutes, steps)
-    job.train(job.Job([corpus], output, limit, settings or tiny_settings(), **options), recorder)
+    run.lead(Job([corpus], output, limit, settings or tiny_settings(), **options), Team(), recorder)
     return recorder

@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 from xinda.engine.rules import Rules
 from xinda.engine.search import Hypothesis, Request
 from xinda.engine.slots import Source, decode_target, encode_source
-from xinda.engine.vocabulary import Vocabulary
+from xinda.engine.vocabularies import Vocabulary
 from xinda.glossary import Glossary, Matches
 from xinda.memory import Memory, mask_markup
 from xinda.quality.audit import audit
@@ -146,9 +146,8 @@ class Line:
 
     def _draft(self, sentence: Sentence, source: Source) -> Draft:
         rules = Rules.of(source, self._spans, sentence.borrowed)
-        return Draft(
-            sentence, source, Request(source.ids, rules), self._matches, self._spans, self._script
-        )
+        request = Request(source.ids, rules, source.spelt)
+        return Draft(sentence, source, request, self._matches, self._spans, self._script)
 
     def finish(self) -> Translation:
         english, script = self._segment.text, self._script

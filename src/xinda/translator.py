@@ -37,7 +37,7 @@ class Translator:
 
     def __init__(
         self,
-        model: str | PathLike[str] | None = None,
+        model: str | PathLike[str] | Model | None = None,
         *,
         glossary: "GlossarySource | None" = None,
         memory: "MemorySource | None" = None,
@@ -52,8 +52,10 @@ class Translator:
         self._memory_for = _by_script(Memory.of, memory)
         self.glossary, self.memory, self.to = self._glossary_for(to), self._memory_for(to), to
         self.options = SearchOptions(beam)
-        folder = ModelFolder(BUNDLED if model is None else Path(model))
-        self.model = Model(folder, threads or count_cores())
+        if not isinstance(model, Model):
+            folder = ModelFolder(BUNDLED if model is None else Path(model))
+            model = Model.open(folder, threads or count_cores())
+        self.model = model
 
     @overload
     def translate(  # type: ignore[overload-overlap]

@@ -6,7 +6,18 @@ from typing import Annotated
 
 import typer
 
-from xinda.cli import check, corpus, evaluate, glossary, info, train, translate
+from xinda.cli import (
+    attention,
+    check,
+    corpus,
+    evaluate,
+    glossary,
+    importing,
+    info,
+    serve,
+    train,
+    translate,
+)
 from xinda.cli.options import BAD_INPUT
 from xinda.errors import XindaError
 from xinda.formats.files import describe
@@ -17,8 +28,17 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     rich_markup_mode=None,
 )
-for command in (translate.translate, check.check, train.train, evaluate.evaluate, info.info):
+for command in (
+    translate.translate,
+    check.check,
+    train.train,
+    evaluate.evaluate,
+    serve.serve,
+    attention.attention,
+    info.info,
+):
     app.command()(command)
+app.command("import")(importing.import_model)
 app.add_typer(corpus.app, name="corpus")
 app.add_typer(glossary.app, name="glossary")
 

@@ -6,7 +6,7 @@ from typing import Annotated
 from typer import Argument, Exit
 
 from xinda.cli import options
-from xinda.cli.review import reviewing, warn
+from xinda.cli.messages import warn
 from xinda.engine.folder import ModelFolder
 from xinda.errors import XindaError
 from xinda.formats.documents import SourceText, Unit
@@ -17,6 +17,7 @@ from xinda.formats.pairs import BILINGUAL_SUFFIXES, read_units
 from xinda.glossary import Glossary
 from xinda.memory import Memory
 from xinda.quality.audit import audit_all
+from xinda.review import reviewing
 from xinda.text.scripts import Script
 from xinda.text.segments import Segment
 from xinda.translator import check_line

@@ -2,7 +2,6 @@
 
 import json
 from collections.abc import Iterator
-from importlib.util import find_spec
 from itertools import chain
 from pathlib import Path
 from typing import Annotated
@@ -10,9 +9,10 @@ from typing import Annotated
 from typer import Argument, Option, Typer
 
 from xinda.cli import options
+from xinda.cli.extras import require_extra
 from xinda.errors import XindaError
 from xinda.formats.files import make_folder, refuse_overwriting, write_bytes
-from xinda.formats.pairs import read_aligned, read_pairs, write_pairs
+from xinda.formats.pairs import read_corpora, write_pairs
 from xinda.translator import count_cores
 
 app = Typer(
@@ -22,16 +22,13 @@ app = Typer(
 Corpora = Annotated[
     list[Path], Argument(metavar="CORPUS...", help="TSV, CSV, XLSX, JSON, JSONL, TMX, PO or XLIFF.")
 ]
-Aligned = Annotated[
-    bool, Option("--aligned", help="Read two files, English and Chinese, line for line.")
-]
 
 
 @app.command()
 def clean(
     corpora: Corpora,
     output: Annotated[Path, Option("-o", "--output", metavar="OUT.tsv", help="The file to write.")],
-    aligned: Aligned = False,
+    aligned: options.Aligned = False,
     threads: options.Threads = None,
     encoding: options.Encoding = None,
 ) -> None:
@@ -62,7 +59,7 @@ def split(
         Option(metavar="A:B:C", help="[default: 98:1:1, or 6:2:2 under 10,000 pairs]"),
     ] = None,
     seed: Annotated[int, Option(min=0, metavar="N", help="The random seed.")] = 0,
-    aligned: Aligned = False,
+    aligned: options.Aligned = False,
     encoding: options.Encoding = None,
 ) -> None:
     """Split pairs at random, so that no source sentence is in two parts."""
@@ -73,7 +70,7 @@ def split(
         parse_ratios(ratios) if ratios else None,
     )
     refuse_overwriting(corpora, paths)
-    parts = split_pairs(list(_read(corpora, aligned, encoding)), shares, seed)
+    parts = split_pairs(list(_read(corpora, aligned, encoding)), shares, seed, lambda row: row[0])
     make_folder(output)
     for path, rows in zip(paths, parts, strict=True):
         write_pairs(path, rows)
@@ -86,15 +83,15 @@ def stats(
     plot: Annotated[
         Path | None, Option("-o", "--output", metavar="OUT.png", help="Draw lengths and coverage.")
     ] = None,
-    aligned: Aligned = False,
+    aligned: options.Aligned = False,
     encoding: options.Encoding = None,
     as_json: options.Json = False,
 ) -> None:
     """Count tokens, lengths and vocabulary."""
     from xinda.corpus.statistics import draw, measure
 
-    if plot and not find_spec("matplotlib"):
-        raise XindaError("plots need the train extra; in Xinda's folder: pip install '.[train]'")
+    if plot:
+        require_extra("train", "a plot", ["matplotlib"])
     refuse_overwriting(corpora, filter(None, [plot]))
     sides = measure(_read(corpora, aligned, encoding))
     pairs, summaries = len(sides[0].lengths), {side.name: side.summary() for side in sides}
@@ -112,14 +109,7 @@ def stats(
 
 
 def _read(corpora: list[Path], aligned: bool, encoding: str | None) -> Iterator[tuple[str, str]]:
-    if aligned and len(corpora) != 2:
-        raise XindaError(f"--aligned takes two files, not {len(corpora)}")
-    each_file = (read_pairs(path, encoding) for path in corpora)
-    pairs = (
-        read_aligned(corpora[0], corpora[1], encoding)
-        if aligned
-        else chain.from_iterable(each_file)
-    )
+    pairs = chain.from_iterable(read_corpora(corpora, encoding, aligned))
     if (first := next(pairs, None)) is None:
         raise XindaError(f"{corpora[0]} has no pairs; each line must be english<TAB>chinese")
     return chain([first], pairs)

@@ -8,8 +8,8 @@ from typing import Annotated
 from typer import Argument, Exit, Option, Typer
 
 from xinda.cli import options
+from xinda.cli.messages import warn
 from xinda.cli.planning import find_documents
-from xinda.cli.review import warn
 from xinda.engine.folder import ModelFolder
 from xinda.errors import XindaError
 from xinda.formats.files import read_lines, refuse_overwriting
@@ -77,7 +77,8 @@ def extract(
     encoding: options.Encoding = None,
 ) -> None:
     """Propose terms, best first, with their translations where the files have them."""
-    from xinda.corpus.preparation import Preparer
+    from xinda.corpus.preparation import Preparer, name_corpus
+    from xinda.corpus.subwords import learn_subwords
     from xinda.corpus.terms import find_candidates, translate_candidates
 
     paths = [
@@ -92,9 +93,10 @@ def extract(
     )
     proposals = iter(find_candidates(segments, ModelFolder().vocabulary))
     if corpora:
-        preparer = Preparer(Glossary(), encoding, count_cores(), lambda _: None)
-        vocabulary, examples = preparer.prepare(corpora, None)
-        proposals = translate_candidates(proposals, examples, vocabulary)
+        preparer = Preparer(Glossary(), count_cores(), lambda _: None)
+        pairs = (read_pairs(path, encoding) for path in corpora)
+        corpus = preparer.prepare(pairs, name_corpus(corpora), learn_subwords, needs_dev=False)
+        proposals = translate_candidates(proposals, corpus.examples, corpus.vocabulary)
     rows = [(source, target, str(count)) for source, target, count in islice(proposals, top)]
     if not rows:
         raise XindaError("found no term that comes often enough to propose; give more text")

@@ -1,21 +1,37 @@
 """`xinda info`"""
 
 import json
+from typing import Annotated
+
+from typer import Option
 
 from xinda.cli import options
+from xinda.cli.extras import require_extra
 from xinda.engine.folder import BUNDLED, FILES, ModelFolder
 
 
-def info(model: options.Model = None, as_json: options.Json = False) -> None:
+def info(
+    model: options.Model = None,
+    layers: Annotated[bool, Option("--layers", help="List the network's layers.")] = False,
+    as_json: options.Json = False,
+) -> None:
     """Describe a model."""
     folder = ModelFolder(model or BUNDLED)
+    if layers:
+        require_extra("train", "--layers")
+        from xinda.training.summary import summarise
+        from xinda.training.weights import open_network
+
+        print(summarise(open_network(folder)))
+        return
     manifest, stages = folder.manifest, folder.manifest.stages
     facts = {
         "path": str(folder.path),
         **manifest.network,
+        "feed_forward": manifest.network.get("feed_forward"),
         "parameters": manifest.parameters,
-        "source_vocabulary": len(folder.vocabulary),
-        "target_vocabulary": len(folder.vocabulary),
+        "source_vocabulary": folder.vocabulary.source_size,
+        "target_vocabulary": folder.vocabulary.target_size,
         "precision": manifest.precision,
         "bytes": sum((folder.path / name).stat().st_size for name in FILES),
         "trained_steps": sum(stage.steps for stage in stages),
@@ -27,4 +43,5 @@ def info(model: options.Model = None, as_json: options.Json = False) -> None:
         print(json.dumps(facts, indent=2, ensure_ascii=False))
         return
     for name, value in facts.items():
-        print(f"{name.replace('_', ' '):20}{value:{',' if isinstance(value, int) else ''}}")
+        if value is not None:
+            print(f"{name.replace('_', ' '):20}{f'{value:,}' if type(value) is int else value}")

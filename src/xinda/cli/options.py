@@ -40,4 +40,7 @@ Report = Annotated[
     Option(metavar="FILE", help="Write each segment's terms and problems, as .html or .jsonl."),
 ]
 To = Annotated[Script, Option(help="The script and region of the Chinese.")]
+Aligned = Annotated[
+    bool, Option("--aligned", help="Read two files line for line, even if they hold tabs.")
+]
 Json = Annotated[bool, Option("--json", help="Print JSON.")]

@@ -2,23 +2,26 @@
 
 import signal
 import time
+from datetime import timedelta
 from typing import Self
 
 from rich.console import Console
 from rich.progress import BarColumn, Progress, TaskProgressColumn, TimeRemainingColumn
 
-from xinda.training import trainer
+from xinda.training import schedule
 
-_SECONDS_BETWEEN_LOG_LINES = 60
+_SECONDS_BETWEEN_LOG_LINES = 30
 _STOP_SIGNALS = (signal.SIGINT, signal.SIGTERM)
 
 
 class TerminalMonitor:
-    """A live bar in a terminal, and a line each minute in a log."""
+    """A live bar in a terminal, and two lines a minute in a log."""
 
-    def __init__(self) -> None:
+    def __init__(self, quiet: bool = False) -> None:
         self.wants_to_stop = False
-        self._console = Console(stderr=True, markup=False, highlight=False, soft_wrap=True)
+        self._console = Console(
+            stderr=True, quiet=quiet, markup=False, highlight=False, soft_wrap=True
+        )
         self._bar = Progress(
             BarColumn(),
             TaskProgressColumn(),
@@ -43,7 +46,7 @@ class TerminalMonitor:
     def say(self, message: str) -> None:
         self._console.print(message)
 
-    def show(self, share_done: float, progress: trainer.Progress, loss: float) -> None:
+    def show(self, share_done: float, progress: schedule.Progress, loss: float) -> None:
         if self._logged_at is None:  # until the first step, there is nothing to save
             self._bar.start()
             for number in _STOP_SIGNALS:
@@ -55,7 +58,10 @@ class TerminalMonitor:
         if self._logged_at is None or now - self._logged_at > _SECONDS_BETWEEN_LOG_LINES:
             self._logged_at = now
             if self._bar.disable:
-                self.say(f"{status}, {min(1, share_done):.0%} done")
+                left = timedelta(
+                    seconds=round(progress.seconds * max(0, 1 / (share_done or 1) - 1))
+                )
+                self.say(f"{status}, {min(1, share_done):.0%} done, {left} left")
 
     def _stop(self, *_: object) -> None:
         self.wants_to_stop = True

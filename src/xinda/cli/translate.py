@@ -11,9 +11,9 @@ from typing import Annotated
 from typer import Argument, Exit, Option
 
 from xinda.cli import options
+from xinda.cli.messages import warn
 from xinda.cli.planning import STANDARD_STREAM, Task, plan
 from xinda.cli.progress import SegmentProgress
-from xinda.cli.review import Review, reviewing, warn
 from xinda.documents import check_segments, save, translate_parts
 from xinda.engine.folder import FILES, MANIFEST
 from xinda.engine.search import DEFAULT_BEAM
@@ -30,6 +30,7 @@ from xinda.formats.opening import is_plain_text, open_document, open_text
 from xinda.glossary import Glossary
 from xinda.memory import Memory
 from xinda.quality.results import Translation
+from xinda.review import Review, reviewing
 from xinda.text.segments import Segment
 from xinda.translator import Translator
 

@@ -17,7 +17,7 @@ from xinda.corpus.marking import Pair
 from xinda.corpus.phrases import mine_phrases
 from xinda.corpus.ragged import Integers, Ragged, load_array, save_array
 from xinda.engine.slots import encode_source, encode_target
-from xinda.engine.vocabulary import Vocabulary
+from xinda.engine.vocabularies import Vocabulary
 from xinda.text.spans import Kind
 
 _RAGGED = ("sources", "targets", "phrases")

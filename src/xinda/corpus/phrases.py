@@ -5,7 +5,7 @@ import rjieba
 from numpy.typing import NDArray
 
 from xinda.corpus.ragged import Integers, Ragged
-from xinda.engine.vocabulary import Vocabulary
+from xinda.engine.vocabularies import Vocabulary
 from xinda.text.english import FUNCTION_WORDS
 from xinda.text.typography import HAN
 

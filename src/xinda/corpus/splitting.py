@@ -4,7 +4,8 @@ import math
 import random
 import re
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from typing import TypeVar
 
 from xinda.errors import XindaError
 
@@ -13,32 +14,40 @@ PARTS = ("train", "dev", "test")
 _SMALL_CORPUS_PAIRS = 10_000
 _NOT_WORDS = re.compile(r"[\W_]+")
 
-Row = tuple[str, str]
+Item = TypeVar("Item")
 
 
 def parse_ratios(text: str) -> list[float]:
     try:
-        ratios = [float(part) for part in text.split(":")]
-    except ValueError:
-        ratios = []
+        return check_ratios([float(part) for part in text.split(":")])
+    except ValueError as error:
+        raise XindaError(f"--ratios takes train:dev:test, such as 98:1:1, not {text!r}") from error
+
+
+def check_ratios(ratios: list[float]) -> list[float]:
     if (
         len(ratios) != len(PARTS)
-        or not all(0 <= ratio < math.inf for ratio in ratios)
+        or not all(0 <= each < math.inf for each in ratios)
         or not ratios[0]
     ):
-        raise XindaError(f"--ratios takes train:dev:test, such as 98:1:1, not {text!r}")
+        raise ValueError("it takes [train, dev, test], such as [98, 1, 1]")
     return ratios
 
 
-def split_pairs(rows: Sequence[Row], ratios: Sequence[float] | None, seed: int) -> list[list[Row]]:
+def split_pairs(
+    rows: Sequence[Item],
+    ratios: Sequence[float] | None,
+    seed: int,
+    source_of: Callable[[Item], str],
+) -> list[list[Item]]:
     """Sources that differ only in case or punctuation stay together."""
     ratios = ratios or ((6, 2, 2) if len(rows) < _SMALL_CORPUS_PAIRS else (98, 1, 1))
     by_source = defaultdict(list)
     for row in rows:
-        by_source[_NOT_WORDS.sub("", row[0].lower())].append(row)
+        by_source[hash(_NOT_WORDS.sub("", source_of(row).lower()))].append(row)
     groups = list(by_source.values())
     random.Random(seed).shuffle(groups)
-    held_out: list[list[Row]] = []
+    held_out: list[list[Item]] = []
     for ratio in ratios[1:]:
         wanted = max(1, round(len(rows) * ratio / sum(ratios))) if ratio else 0
         held_out.append([])

@@ -1,4 +1,4 @@
-"""Learn a vocabulary from clean pairs."""
+"""Learn a vocabulary of subwords from clean pairs."""
 
 import io
 import re
@@ -12,7 +12,8 @@ from sentencepiece import SentencePieceTrainer
 
 from xinda.corpus.marking import Pair
 from xinda.engine import markers
-from xinda.engine.vocabulary import BYTES, Vocabulary, spell_chinese, spell_english
+from xinda.engine.vocabularies.base import spell_chinese, spell_english
+from xinda.engine.vocabularies.subwords import BYTES, SubwordVocabulary
 from xinda.text.spans import MASK, MASKS
 from xinda.text.typography import HAN
 
@@ -23,16 +24,19 @@ _WORD = re.compile(rf" ?[A-Za-zÀ-ɏ]+|'[a-z]{{1,2}}\b|\.\.\.|——|……| ?[^
 _HAN_RUN = re.compile(f"[{HAN}]+")
 
 
-def default_vocabulary_size(pairs: int) -> int:
+def _default_size(pairs: int) -> int:
     """Small corpora need small vocabularies, for each subword to be seen often enough."""
     return min(32_000, max(2000, round(30 * pairs**0.5)))
 
 
-def learn_vocabulary(pairs: Sequence[Pair], size: int, threads: int = 1) -> Vocabulary:
+def learn_subwords(
+    pairs: Sequence[Pair], size: int | None = None, threads: int = 1
+) -> SubwordVocabulary:
     """Learn about `size` subwords: fewer if the corpus has fewer, more if its characters need it.
 
     No subword crosses a word boundary in either language, so a term is always whole subwords.
     """
+    size = size or _default_size(len(pairs))
     words = _count_words(pairs[:: len(pairs) // _MAX_SAMPLE_PAIRS + 1])
     characters = len(set("".join(words)))
     model = io.BytesIO()
@@ -63,7 +67,7 @@ def learn_vocabulary(pairs: Sequence[Pair], size: int, threads: int = 1) -> Voca
             num_threads=threads,
             minloglevel=2,
         )
-    return Vocabulary(_without_input_path(model.getvalue()))
+    return SubwordVocabulary(_without_input_path(model.getvalue()))
 
 
 def _count_words(pairs: Sequence[Pair]) -> Counter[str]:

@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from xinda.corpus.examples import Examples
-from xinda.engine.vocabulary import Vocabulary
+from xinda.engine.vocabularies import Vocabulary
 from xinda.glossary.forms import fold
 from xinda.text.english import COMMON_WORDS, FUNCTION_WORDS, singulars
 from xinda.text.segments import Segment

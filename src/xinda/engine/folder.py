@@ -11,11 +11,11 @@ from typing import Any
 import safetensors.numpy
 from numpy.typing import NDArray
 
-from xinda.engine.vocabulary import Vocabulary
+from xinda.engine.vocabularies import Vocabulary, read_vocabulary
 from xinda.errors import XindaError
 from xinda.formats.files import describe, write_whole
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 BUNDLED = Path(__file__).parent.parent / "models" / "en-zh"
 
 MANIFEST = "model.json"
@@ -55,7 +55,7 @@ class ModelFolder:
         if not (path / MANIFEST).is_file():
             raise XindaError(
                 f"{path} is not a model folder, as it has no {MANIFEST}; "
-                "give the folder that `xinda train -o` wrote"
+                "give the folder that `xinda train` or `xinda import` wrote"
             )
         try:
             fields = json.loads(self.read(MANIFEST))
@@ -77,7 +77,7 @@ class ModelFolder:
 
     @cached_property
     def vocabulary(self) -> Vocabulary:
-        return Vocabulary(self.read(VOCABULARY))
+        return read_vocabulary(self.read(VOCABULARY))
 
     def arrays(self, name: str) -> dict[str, NDArray[Any]]:
         return safetensors.numpy.load(self.read(name))

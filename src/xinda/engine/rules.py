@@ -167,9 +167,9 @@ class RuleBook:
         is_early = (slots.after & ~placed) | (slots.bit & waiting)
         return (is_early | (slots.bit & placed) | (slots.inside ^ open_pairs)) == 0
 
-    def remaining(self, now: Placement) -> Bits:
-        """How many slots each hypothesis has yet to place: those that the end comes after."""
-        return np.bitwise_count(_Table(*self._arrays).after[:, :1] & ~now.placed).astype(np.int64)
+    def missing(self, now: Placement) -> Bits:
+        """The slots that each hypothesis has yet to place: those that the end comes after."""
+        return _Table(*self._arrays).after[:, :1] & ~now.placed
 
     def advance(self, now: Placement, choices: Ids, is_content: NDArray[np.bool_]) -> Placement:
         """Follow each hypothesis's choice: a slot's number, or any higher one for text."""
@@ -179,3 +179,17 @@ class RuleBook:
         return Placement(
             now.placed | chosen.bit, now.open ^ chosen.toggles, waiting | chosen.delays
         )
+
+
+def obeys(rules: Rules, parts: Sequence[str | int]) -> bool:
+    """Whether the search could have written a translation, given as text and markers."""
+    book = RuleBook([rules])
+    numbers = {slot.marker: number for number, slot in enumerate(rules.slots)}
+    now = book.start()
+    for part in (*parts, markers.END):
+        choice = numbers[part] if isinstance(part, int) else book.width
+        if choice < book.width and not book.allowed(now)[0, 0, choice]:
+            return False
+        is_content = isinstance(part, str) and bool(CONTENT.search(part))
+        now = book.advance(now, np.array([[choice]]), np.array([[is_content]]))
+    return True

@@ -7,7 +7,8 @@ and a `state` with a row for each hypothesis. The decoder takes those, the `prev
 It gives the columns' log probabilities, and the next state.
 """
 
-from typing import Any
+from collections.abc import Sequence
+from typing import Any, Protocol
 
 import numpy as np
 import onnxruntime
@@ -18,6 +19,15 @@ from xinda.engine.folder import DECODER, ENCODER, WEIGHTS, ModelFolder
 from xinda.engine.shortlist import Ids
 
 Scores = NDArray[np.float32]
+Arrays = dict[str, NDArray[Any]]
+
+
+class Graphs(Protocol):
+    """An exported network, or one that is still training."""
+
+    def encode(self, source: Ids, candidates: Ids) -> Arrays: ...
+
+    def decode(self, inputs: Arrays) -> Sequence[NDArray[Any]]: ...
 
 
 class Runtime:
@@ -30,28 +40,32 @@ class Runtime:
         options.enable_mem_pattern = False  # it would keep a plan for every shape of input
         options.log_severity_level = 3
         options.add_external_initializers_from_files_in_memory([WEIGHTS], [weights], [len(weights)])
-        self.encoder, self.decoder = (
+        self._encoder, self._decoder = (
             onnxruntime.InferenceSession(model.read(name), options, ["CPUExecutionProvider"])
             for name in (ENCODER, DECODER)
         )
-        self.encoder_outputs = [output.name for output in self.encoder.get_outputs()]
+        self._encoder_outputs = [output.name for output in self._encoder.get_outputs()]
+
+    def encode(self, source: Ids, candidates: Ids) -> Arrays:
+        encoded = self._encoder.run(None, {"source": source, "candidates": candidates})
+        return dict(zip(self._encoder_outputs, encoded, strict=True))
+
+    def decode(self, inputs: Arrays) -> Sequence[NDArray[Any]]:
+        return self._decoder.run(None, inputs)
 
 
 class Decoding:
     """A batch of sentences on its way through the decoder."""
 
-    def __init__(self, runtime: Runtime, sources: Ids, offered: Ids) -> None:
+    def __init__(self, graphs: Graphs, sources: Ids, offered: Ids) -> None:
         """`offered` holds the ids to score for each sentence, padded with 0."""
-        self._decoder = runtime.decoder
+        self._graphs = graphs
         is_candidate = np.zeros(offered.max() + 1, np.bool_)
         is_candidate[offered] = True
-        encoded = runtime.encoder.run(
-            None, {"source": sources, "candidates": np.flatnonzero(is_candidate)}
-        )
-        self._inputs: dict[str, NDArray[Any]] = {
+        self._inputs: Arrays = {
             "columns": (np.cumsum(is_candidate) - 1)[offered][:, None],
             "penalties": np.where(offered == markers.PAD, np.float32(-np.inf), 0)[:, None],
-            **dict(zip(runtime.encoder_outputs, encoded, strict=True)),
+            **graphs.encode(sources, np.flatnonzero(is_candidate)),
         }
         self._of_hypotheses = [name for name in self._inputs if name.startswith("state")]
         self._of_sentences = [
@@ -62,7 +76,7 @@ class Decoding:
         """The log probability of each offered id, as [sentence, hypothesis, id]."""
         self._inputs.update(previous=previous, position=np.array([position]))
         scores: Scores
-        scores, *state = self._decoder.run(None, self._inputs)
+        scores, *state = self._graphs.decode(self._inputs)
         self._inputs.update(zip(self._of_hypotheses, state, strict=True))
         return scores
 

@@ -10,15 +10,18 @@ from numpy.typing import NDArray
 
 from xinda.engine import markers
 from xinda.engine.rules import Placement, RuleBook, Rules
-from xinda.engine.runtime import Decoding, Runtime, Scores
+from xinda.engine.runtime import Decoding, Graphs, Scores
 from xinda.engine.shortlist import Ids, Shortlist
 from xinda.engine.slots import MAX_POSITIONS
+from xinda.engine.stand_ins import SpeltSentence
+from xinda.engine.vocabularies import Vocabulary
 from xinda.errors import XindaError
+from xinda.text.spans import CONTENT
 
 DEFAULT_BEAM = 4
 MAX_BEAM = 32
+NEVER = np.float32(-np.inf)
 
-_NEVER = np.float32(-np.inf)
 # Log probabilities favour short translations, which leave words out. So they are ranked by this
 # power of their length, and a beam goes on while it could win with a few more certain tokens.
 _LENGTH_POWER = 1.4
@@ -39,118 +42,121 @@ class SearchOptions:
 class Request(NamedTuple):
     ids: list[int]
     rules: Rules
+    spelt: SpeltSentence | None = None
     banned: frozenset[int] = frozenset()
 
 
 class Hypothesis(NamedTuple):
     score: float
     ids: list[int]
+    steps: int
 
     @property
     def confidence(self) -> float:
         """The geometric mean of its tokens' probabilities, the end's included."""
-        return math.exp(self.score * (len(self.ids) + 1) ** (_LENGTH_POWER - 1))
+        return math.exp(self.score * self.steps ** (_LENGTH_POWER - 1))
 
 
-@dataclass(frozen=True)
 class Searcher:
-    runtime: Runtime
-    shortlist: Shortlist
-    is_content: NDArray[np.bool_]  # for each id, whether it spells a letter or a digit
-    filler: int  # some content, for a hypothesis that must have some before its length runs out
+    """What every search with one model shares."""
 
-    def search(
-        self, requests: Sequence[Request], length: int, options: SearchOptions
-    ) -> list[list[Hypothesis]]:
-        """Each request's translations, best first. Sources are padded to `length`."""
-        sources = np.full((len(requests), length), markers.PAD, np.int64)
-        for row, request in zip(sources, requests, strict=True):
-            row[: len(request.ids)] = request.ids
-        book = RuleBook([request.rules for request in requests])
-        words = self.shortlist.choose(sources)
+    def __init__(self, graphs: Graphs, vocabulary: Vocabulary, shortlist: Shortlist) -> None:
+        self.graphs, self.vocabulary, self._shortlist = graphs, vocabulary, shortlist
+        self.is_content = vocabulary.matching(CONTENT.pattern)
+        # For a hypothesis that must have some content before its length runs out.
+        self.filler = next(
+            (int(n) for n in shortlist.common if self.is_content[n]), int(self.is_content.argmax())
+        )
+
+    def offer(self, requests: Sequence[Request], sources: Ids) -> Ids:
+        """The text that each sentence may use, padded with 0."""
+        can_copy = (sources >= markers.FIRST_TEXT_ID) & (sources < self.vocabulary.target_size)
+        words = self._shortlist.choose(sources, sources * can_copy)
         for row, request in zip(words, requests, strict=True):
             if request.banned:
                 row[np.isin(row, list(request.banned))] = markers.PAD
-        offered = np.hstack([book.markers, words])
-        decoding = Decoding(self.runtime, sources, offered)
-        caps = np.array([[_length_cap(request)] for request in requests])
-        return _Beams(self, decoding, book, offered, caps, options).run()
+        return words
 
 
-def _length_cap(request: Request) -> int:
-    return min(MAX_POSITIONS, 2 * len(request.ids) + 2 * len(request.rules.slots) + 6)
-
-
-class _Beams:
+class Beams:
     """The unfinished sentences of a batch. Arrays are [sentence, hypothesis, ...]."""
 
     def __init__(
-        self,
-        searcher: Searcher,
-        decoding: Decoding,
-        book: RuleBook,
-        offered: Ids,
-        caps: Ids,
-        options: SearchOptions,
+        self, searcher: Searcher, requests: Sequence[Request], length: int, options: SearchOptions
     ) -> None:
-        self._searcher, self._decoding, self._book, self._options = (
-            searcher,
-            decoding,
-            book,
-            options,
-        )
-        self._offered, self._caps = offered, caps
-        self._numbers = np.arange(len(offered))
-        self._scores: Scores = np.zeros((len(offered), 1), np.float32)
-        self._ids: Ids = np.full((len(offered), 1, 1), markers.START)
-        self._placement = book.start()
-        self._finished: list[list[Hypothesis]] = [[] for _ in offered]
-        self._best = np.full(len(offered), _NEVER)
-        self._first_hurry = int((caps - 2 * book.remaining(self._placement)).min()) - 2
+        """Sources are padded to `length`."""
+        sources = pad([request.ids for request in requests], length)
+        self._searcher, self._options = searcher, options
+        self._book = RuleBook([request.rules for request in requests])
+        self._offered = self._offer(requests, searcher.offer(requests, sources))
+        self._decoding = Decoding(searcher.graphs, sources, self._offered)
+        self._numbers = np.arange(len(requests))
+        self._scores: Scores = np.zeros((len(requests), 1), np.float32)
+        self._ids: Ids = np.full((len(requests), 1, 1), markers.START)
+        self._placement = self._book.start()
+        self._finished: list[list[Hypothesis]] = [[] for _ in requests]
+        self._best = np.full(len(requests), NEVER)
+        lengths = np.array([[len(request.ids)] for request in requests])
+        self._caps = np.minimum(MAX_POSITIONS, 2 * lengths + self._steps_owed() + 8)
+        self._first_hurry = int((self._caps - self._steps_owed()).min()) - 2
+
+    def _offer(self, requests: Sequence[Request], words: Ids) -> Ids:
+        """The ids to score: the end, a column for each slot, then the text."""
+        return np.hstack([self._book.markers, words])
+
+    def _steps_owed(self) -> Ids:
+        """Each slot left takes a step, and may need some content before it."""
+        return 2 * np.bitwise_count(self._book.missing(self._placement)).astype(np.int64)
 
     def run(self) -> list[list[Hypothesis]]:
+        """Each request's translations, best first."""
         position = 0
         while len(self._numbers):
-            scores = self._decoding.step(self._ids[:, :, -1], position)
-            ids, scores = self._next_choices(scores, position)
+            ids, scores = self._next_choices(position)
             position += 1
             self._advance(ids, scores + self._scores[:, :, None], position)
         return [sorted(found, reverse=True) for found in self._finished]
 
-    def _next_choices(self, scores: Scores, position: int) -> tuple[Ids, Scores]:
+    def _step(self, position: int) -> Scores:
+        return self._decoding.step(self._ids[:, :, -1], position)
+
+    def _next_choices(self, position: int) -> tuple[Ids, Scores]:
         """For each hypothesis: its end, its slots, then its best text. The barred score -inf."""
-        width = self._book.width
-        columns, text_scores = _take_best(scores[:, :, width:], self._options.beam)
+        scores, width = self._step(position), self._book.width
+        columns, text_scores = take_best(scores[:, :, width:], self._options.beam)
         rows = np.arange(len(scores))[:, None, None]
         ids = np.empty((*scores.shape[:2], width + self._options.beam), np.int64)
-        ids[:, :, :width] = self._offered[:, None, :width]
+        ids[:, :, :width] = self._book.markers[:, None]
         ids[:, :, width:] = self._offered[rows, columns + width]
         slot_scores = scores[:, :, :width]
         allowed = self._book.allowed(self._placement)
         if self._options.enforce:
             # Where the model would end too early, let it place a missing slot and not ramble on.
             hurried = np.maximum(slot_scores, slot_scores[:, :, :1] - _HURRY_COST)
-            slot_scores = np.where(allowed, hurried, _NEVER)
+            slot_scores = np.where(allowed, hurried, NEVER)
         if position >= self._first_hurry:
-            # Each slot left may need some content before it, and so may the end.
-            is_late = position + 2 * self._book.remaining(self._placement) + 2 >= self._caps
+            is_late = position + self._steps_owed() + 2 >= self._caps
             is_stuck = is_late & ~allowed.any(2) & self._options.enforce
-            text_scores[is_late] = _NEVER
+            text_scores[is_late] = NEVER
             text_scores[is_stuck, 0], ids[is_stuck, width] = -_HURRY_COST, self._searcher.filler
-            slot_scores[position + 1 >= self._caps[:, 0], :, 1:] = _NEVER
+            slot_scores[position + 1 >= self._caps[:, 0], :, 1:] = NEVER
         return ids, np.concatenate([slot_scores, text_scores], 2)
+
+    def _select(self, scores: Scores) -> tuple[Ids, Scores]:
+        """Each sentence's next beam, best first, as places among all its hypotheses' choices."""
+        return take_best(scores.reshape(len(scores), -1), self._options.beam)
 
     def _advance(self, ids: Ids, scores: Scores, length: int) -> None:
         sentences, hypotheses, choices = scores.shape
         ends = scores[:, :, 0].copy()
-        scores[:, :, 0] = _NEVER
-        picks, kept = _take_best(scores.reshape(sentences, -1), self._options.beam)
+        scores[:, :, 0] = NEVER
+        picks, kept = self._select(scores)
         parents, picks = np.divmod(picks, choices)
 
         # An end counts if it would have earned a place in the beam.
-        for row, end in zip(*np.nonzero((ends >= kept[:, -1:]) & (ends > _NEVER)), strict=True):
+        for row, end in zip(*np.nonzero((ends >= kept[:, -1:]) & (ends > NEVER)), strict=True):
             score = ends[row, end] / length**_LENGTH_POWER
-            found = Hypothesis(float(score), self._ids[row, end, 1:].tolist())
+            found = Hypothesis(float(score), self._ids[row, end, 1:].tolist(), length)
             self._finished[self._numbers[row]].append(found)
             self._best[row] = max(self._best[row], score)
 
@@ -161,14 +167,16 @@ class _Beams:
             self._keep(going_on)
             parents, picks, kept = parents[going_on], picks[going_on], kept[going_on]
         rows = going_on[:, None]
-        chosen = ids[rows, parents, picks]
         self._scores = kept
-        self._ids = np.concatenate([self._ids[rows, parents], chosen[:, :, None]], 2)
-        inherited = Placement(*(bits[rows, parents] for bits in self._placement))
-        self._placement = self._book.advance(inherited, picks, self._searcher.is_content[chosen])
+        self._extend(rows, parents, picks, ids[rows, parents, picks])
         self._decoding.reorder(
             (rows * hypotheses + parents).ravel(), going_on if is_smaller else None
         )
+
+    def _extend(self, rows: Ids, parents: Ids, picks: Ids, chosen: Ids) -> None:
+        self._ids = np.concatenate([self._ids[rows, parents], chosen[:, :, None]], 2)
+        inherited = Placement(*(bits[rows, parents] for bits in self._placement))
+        self._placement = self._book.advance(inherited, picks, self._searcher.is_content[chosen])
 
     def _keep(self, rows: Ids) -> None:
         self._book.keep(rows)
@@ -176,7 +184,14 @@ class _Beams:
         self._offered, self._caps = self._offered[rows], self._caps[rows]
 
 
-def _take_best(scores: Scores, count: int) -> tuple[Ids, Scores]:
+def pad(rows: Sequence[Sequence[int] | Ids], length: int = 0) -> NDArray[np.int64]:
+    padded = np.full((len(rows), length or max(map(len, rows))), markers.PAD, np.int64)
+    for row, ids in zip(padded, rows, strict=True):
+        row[: len(ids)] = ids
+    return padded
+
+
+def take_best(scores: Scores, count: int) -> tuple[Ids, Scores]:
     """The places and values of the highest scores along the last axis, best first.
 
     For a few, repeated `argmax` is several times faster than a partition.
@@ -187,5 +202,5 @@ def _take_best(scores: Scores, count: int) -> tuple[Ids, Scores]:
     for rank in range(count):
         places[:, rank] = best = flat.argmax(1)
         values[:, rank] = flat[rows, best]
-        flat[rows, best] = _NEVER
+        flat[rows, best] = NEVER
     return places.reshape(*scores.shape[:-1], count), values.reshape(*scores.shape[:-1], count)

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from xinda.engine import markers
 from xinda.engine.folder import SHORTLIST, ModelFolder
-from xinda.engine.vocabulary import BYTES, Vocabulary
+from xinda.engine.vocabularies import Vocabulary
 
 Ids = NDArray[np.integer[Any]]
 
@@ -25,9 +25,7 @@ class Shortlist:
 
     @classmethod
     def build(cls, translations: Ids, counts: Ids, vocabulary: Vocabulary) -> Self:
-        """Characters that could forge markup are left out: only a source can bring them in."""
-        is_safe = ~vocabulary.matching(_MARKUP)
-        is_safe[: BYTES[0x80]] = False
+        is_safe = find_safe_ids(vocabulary)
         common = np.argsort(-counts * is_safe, kind="stable")[:_COMMON]
         common = common[(is_safe & (counts > 0))[common]]
         is_safe[common] = False
@@ -40,7 +38,8 @@ class Shortlist:
         return cls(**model.arrays(SHORTLIST))
 
     def serialize(self) -> bytes:
-        arrays = {name: ids.astype(np.uint16) for name, ids in vars(self).items()}
+        smallest = np.min_scalar_type(len(self.translations))
+        arrays = {name: ids.astype(smallest) for name, ids in vars(self).items()}
         return safetensors.numpy.save(arrays)
 
     def merged_with(self, newer: Self) -> Self:
@@ -48,22 +47,28 @@ class Shortlist:
         common = np.union1d(self.common, newer.common)
         if len(common) > 2 * _COMMON:
             common = np.union1d(self.common, newer.common[: _COMMON // 10])
-        in_turn = np.stack([newer.translations, self.translations], 2).reshape(
-            len(self.translations), -1
-        )
+        in_turn = np.zeros((len(self.translations), 2 * _TRANSLATIONS), np.int32)
+        for turn, table in enumerate((newer.translations, self.translations)):
+            in_turn[:, turn::2][:, : table.shape[1]] = table
         order = np.argsort(in_turn, axis=1, kind="stable")
         np.put_along_axis(
             in_turn, order, _without_repeats(np.take_along_axis(in_turn, order, 1)), 1
         )
         return type(self)(common, _packed(in_turn))
 
-    def choose(self, sources: Ids) -> Ids:
-        """For each padded source, its own ids, their translations and the common ones; 0 pads."""
+    def choose(self, sources: Ids, copied: Ids) -> Ids:
+        """For each padded source: its translations, its ids to copy and the common ones; 0 pads."""
         common = np.broadcast_to(self.common, (len(sources), len(self.common)))
-        copied = np.where(sources < markers.FIRST_TEXT_ID, 0, sources)
         ids = np.hstack([common, copied, self.translations[sources].reshape(len(sources), -1)])
         ids = np.sort(_without_repeats(np.sort(ids.astype(np.int32))))[:, ::-1]
         return ids[:, : np.count_nonzero(ids, axis=1).max()]
+
+
+def find_safe_ids(vocabulary: Vocabulary) -> NDArray[np.bool_]:
+    """Characters that could forge markup are not safe to offer: only a source can bring them in."""
+    is_safe = ~vocabulary.matching(_MARKUP)
+    is_safe[: vocabulary.first_safe_id] = False
+    return is_safe
 
 
 def _without_repeats(sorted_rows: Ids) -> Ids:

@@ -6,7 +6,8 @@ from dataclasses import dataclass
 from itertools import groupby
 
 from xinda.engine import markers
-from xinda.engine.vocabulary import Vocabulary
+from xinda.engine.stand_ins import Part, SpeltSentence
+from xinda.engine.vocabularies import Vocabulary
 from xinda.text.spans import CONTENT, MASK, MASKS, WORDS, Kind, Span, Spans, pair_tags
 
 MAX_TOKENS = 128
@@ -32,6 +33,7 @@ class Source:
     ids: list[int]
     slots: dict[int, str]
     parts: list[str | int]  # its text and markers, in order
+    spelt: SpeltSentence | None = None  # if the model knows no markers
 
 
 def annotate_term(marker: int, source: Sequence[int], target: Sequence[int]) -> list[int]:
@@ -42,48 +44,87 @@ def annotate_term(marker: int, source: Sequence[int], target: Sequence[int]) -> 
 
 def encode_source(masked: str, spans: Spans, vocabulary: Vocabulary) -> Source | None:
     """Encode a well-nested sentence. None means that it has too many tokens or slots."""
+    if not (parts := _number_slots(" " + vocabulary.soften_capitals(masked), spans)):
+        return None
+    if spelt := None if vocabulary.has_markers else SpeltSentence.of(parts):
+        ids = frame(vocabulary.encode_english(spelt.english), vocabulary)
+        ways = (spelling.encodings(vocabulary) for spelling in spelt.spellings.values())
+        steps = sum(max(map(len, each)) + 1 for each in ways)
+    else:
+        ids = frame(
+            [each for part in parts for each in _encode_part(*part, vocabulary)], vocabulary
+        )
+        steps = 0
+    if max(len(ids), steps) > MAX_TOKENS:
+        return None
+    slots = {marker: text for text, span, marker in parts if span}
+    return Source(ids, slots, [marker if span else text for text, span, marker in parts], spelt)
+
+
+def frame(ids: list[int], vocabulary: Vocabulary) -> list[int]:
+    return [*vocabulary.source_prefix, *ids, markers.END]
+
+
+def _number_slots(masked: str, spans: Spans) -> list[Part] | None:
+    """Give each slot a marker, if there are enough."""
     terms, lones, openings = iter(markers.TERMS), iter(markers.LONES), iter(markers.OPENINGS)
-    ids: list[int] = []
-    slots: dict[int, str] = {}
-    parts: list[str | int] = []
+    parts: list[Part] = []
     closings: list[int] = []
-    for part, span in _split_slots(" " + vocabulary.soften_capitals(masked), spans):
+    for text, span in _split_slots(masked, spans):
         if span is None:
-            ids += vocabulary.encode_english(part)
-            parts.append(part)
-            continue
-        if span.kind is Kind.CLOSING:
+            marker = markers.PAD
+        elif span.kind is Kind.CLOSING:
             marker = closings.pop()
         elif not (
             marker := next({Kind.TERM: terms, Kind.OPENING: openings}.get(span.kind, lones), 0)
         ):
             return None
-        slots[marker] = part
-        parts.append(marker)
-        if span.kind is Kind.TERM:
-            source = vocabulary.encode_english(vocabulary.soften_capitals(span.source))
-            ids += annotate_term(marker, source, vocabulary.encode_chinese(span.target))
-        elif marker in markers.LONES:
-            ids += marker, _ROLES.get(span.kind, markers.IS_MARKUP)
-        else:
-            ids.append(marker)
-            if marker in markers.OPENINGS:
-                closings.append(markers.closing_of(marker))
-    return Source([*ids, markers.END], slots, parts) if len(ids) < MAX_TOKENS else None
+        elif span.kind is Kind.OPENING:
+            closings.append(markers.closing_of(marker))
+        parts.append((text, span, marker))
+    return parts
+
+
+def _encode_part(text: str, span: Span | None, marker: int, vocabulary: Vocabulary) -> list[int]:
+    if span is None:
+        return vocabulary.encode_english(text)
+    if span.kind is Kind.TERM:
+        source = vocabulary.encode_english(_as_word(vocabulary.soften_capitals(span.source)))
+        return annotate_term(marker, source, vocabulary.encode_chinese(span.target))
+    return (
+        [marker, _ROLES.get(span.kind, markers.IS_MARKUP)] if marker in markers.LONES else [marker]
+    )
+
+
+def _as_word(text: str) -> str:
+    return f" {text}" if text[:1].isalpha() else text
 
 
 def encode_target(masked: str, source: Source, vocabulary: Vocabulary) -> list[int] | None:
     """Encode a reference translation. None means that it does not have the source's slots."""
+    masked = vocabulary.target_prefix + masked
     places = sorted((masked.find(text), marker) for marker, text in source.slots.items())
-    ids: list[int] = []
+    parts: list[str | int] = []
     position = 0
     for start, marker in places:
         if start < position:
             return None
-        ids += *vocabulary.encode_chinese(masked[position:start]), marker
+        parts += masked[position:start], marker
         position = start + len(source.slots[marker])
-    ids += vocabulary.encode_chinese(masked[position:])
+    parts.append(masked[position:])
+    if spelt := source.spelt:
+        parts = ["".join(spelt.spellings[n].text if isinstance(n, int) else n for n in parts)]
+    ids = encode_parts(parts, vocabulary)
     return [*ids, markers.END] if len(ids) < MAX_TOKENS else None
+
+
+def encode_parts(parts: Sequence[str | int], vocabulary: Vocabulary) -> list[int]:
+    """The ids of Chinese text and markers."""
+    return [
+        each
+        for part in parts
+        for each in ([part] if isinstance(part, int) else vocabulary.encode_chinese(part))
+    ]
 
 
 def decode_target(ids: Sequence[int], source: Source, vocabulary: Vocabulary) -> str:

@@ -3,7 +3,7 @@
 import html
 import re
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from html.parser import HTMLParser
 from typing import NamedTuple
 
@@ -70,16 +70,18 @@ class _Tokeniser(HTMLParser):
     handle_decl = handle_pi = unknown_decl = handle_comment  # type: ignore[assignment]
 
 
-def read_html(source: SourceText) -> SplicedText:
-    reader = HtmlReader(source, range(int(source.text.startswith("\ufeff")), len(source.text)))
+def read_html(source: SourceText, kept: Collection[str] = ()) -> SplicedText:
+    """`kept` names further elements whose content is not prose."""
+    place = range(int(source.text.startswith("\ufeff")), len(source.text))
+    reader = HtmlReader(source, place, kept)
     return SplicedText(source.text, reader.splices, list(reader.declare_chinese()))
 
 
 class HtmlReader:
     """Finds the prose in a range of a file."""
 
-    def __init__(self, source: SourceText, place: range) -> None:
-        self._source = source
+    def __init__(self, source: SourceText, place: range, kept: Collection[str] = ()) -> None:
+        self._source, self._kept = source, kept
         self._tokens = _Tokeniser(source.text[place.start : place.stop], place.start).tokens
         self._starts = [*(token.start for token in self._tokens), place.stop]
         self._builder, self._began = Builder(), place.start
@@ -94,7 +96,7 @@ class HtmlReader:
     def _read(self, index: int) -> int:
         """Take in a token, or a whole element that is not prose, and return the next index."""
         token, following = self._tokens[index], index + 1
-        is_kept = token.name in _VERBATIM or _forbids_translation(token)
+        is_kept = token.name in _VERBATIM or token.name in self._kept or _forbids_translation(token)
         if token.kind == "start" and is_kept:
             following = self._after_element(index)
         place = range(token.start, self._starts[following])
@@ -125,6 +127,7 @@ class HtmlReader:
         return (
             name in _INLINE
             or name in _INLINE_VERBATIM
+            or name in self._kept
             or ("-" in name and self._builder.has_bare_text)
         )
 

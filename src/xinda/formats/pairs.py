@@ -1,7 +1,7 @@
 """Bilingual files: pair files of `english<TAB>chinese`, spreadsheets, JSON, TMX, PO and XLIFF."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain, count, islice
 from pathlib import Path
 
@@ -85,6 +85,27 @@ def _english_first(units: Iterator[Unit]) -> Iterator[Unit]:
     in_second = sum(bool(HAN_CHARACTER.search(unit.target)) for unit in sample)
     for unit in chain(sample, units):
         yield Unit(unit.line, unit.target, unit.source) if in_first > in_second else unit
+
+
+def read_corpora(
+    paths: Sequence[Path], encoding: str | None, aligned: bool = False, most: int | None = None
+) -> Iterator[Iterator[tuple[str, str]]]:
+    """The pairs of each file, and at `most` so many in all. Two files without tabs are one."""
+    if aligned and len(paths) != 2:
+        raise XindaError(f"--aligned takes two files, not {len(paths)}")
+    if aligned or (len(paths) == 2 and all(_is_one_side(path, encoding) for path in paths)):
+        files: Iterable[Iterator[tuple[str, str]]] = [read_aligned(paths[0], paths[1], encoding)]
+    else:
+        files = (read_pairs(path, encoding) for path in paths)
+    room = iter(range(most)) if most else count()
+    return ((pair for pair, _ in zip(pairs, room, strict=False)) for pairs in files)
+
+
+def _is_one_side(path: Path, encoding: str | None) -> bool:
+    if path.suffix.lower() in (*BILINGUAL_SUFFIXES, ".json", ".jsonl") or not path.is_file():
+        return False
+    sample = list(islice(read_lines(path, encoding, MAX_CORPUS_FILE_BYTES), _SAMPLE_LINES))
+    return 10 * sum("\t" in line.strip() for line in sample) < len(sample)
 
 
 def read_aligned(one: Path, other: Path, encoding: str | None) -> Iterator[tuple[str, str]]:

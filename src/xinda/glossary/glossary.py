@@ -67,6 +67,12 @@ class Glossary:
         )
 
     @classmethod
+    def from_entries(cls, entries: Iterable[Entry]) -> Self:
+        glossary = cls()
+        glossary._add_layer(merge_rows(entries))
+        return glossary
+
+    @classmethod
     def of(cls, source: "GlossarySource | None", to: Script = "zh-Hans") -> Self:
         """The glossary itself if it is one, so that its matcher is built only once."""
         return source if isinstance(source, cls) else cls(() if source is None else source, to=to)

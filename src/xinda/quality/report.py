@@ -86,7 +86,7 @@ def _write_page(rows: list[Row], file: TextIO) -> None:
             ),
             failing=sum(any(each.is_failure for each in row.translation.problems) for row in rows),
             files=sorted({row.file for row in rows}),
-            highlight=_highlight,
+            highlight=highlight,
             place_of=place_of,
         )
     )
@@ -98,7 +98,7 @@ def _urgency(row: Row) -> tuple[int, int, float]:
     return -failures, -bool(result.problems), 1 if result.confidence is None else result.confidence
 
 
-def _highlight(result: Translation, is_source: bool) -> Iterable[tuple[str, str]]:
+def highlight(result: Translation, is_source: bool) -> Iterable[tuple[str, str]]:
     """One side's text in parts, each with its class: none, `placed` or `missing`."""
     text, position = result.source if is_source else result.text, 0
     marks = [

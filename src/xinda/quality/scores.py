@@ -55,6 +55,10 @@ def score(
     )
 
 
+def plain_bleu(translations: Sequence[str], references: Sequence[str]) -> float:
+    return BLEU(tokenize="zh", force=True).corpus_score(translations, [references]).score
+
+
 def compare(
     one: Sequence[str], other: Sequence[str], references: Sequence[str]
 ) -> dict[str, float]:

@@ -3,6 +3,7 @@
 import random
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 from itertools import count
 from typing import NamedTuple, Self
 
@@ -12,6 +13,7 @@ from numpy.typing import NDArray
 from xinda.corpus.examples import Examples
 from xinda.corpus.ragged import Integers
 from xinda.engine import markers
+from xinda.engine.search import pad
 from xinda.training.slot_drills import add_slots, shuffle_markers
 
 _POOL_PAIRS = 50_000
@@ -27,12 +29,13 @@ class Batch:
 
     @classmethod
     def pad(cls, pairs: Sequence[tuple[Ids, Ids]]) -> Self:
-        sides = []
-        for sentences in zip(*pairs, strict=True):
-            sides.append(np.full((len(pairs), max(map(len, sentences))), markers.PAD, np.int64))
-            for row, ids in zip(sides[-1], sentences, strict=True):
-                row[: len(ids)] = ids
-        return cls(*sides)
+        return cls(*map(pad, zip(*pairs, strict=True)))
+
+    def part(self, number: int, parts: int) -> Self:
+        """Some of the rows. If there are too few, a row with nothing to predict."""
+        if number >= len(self.source):
+            return type(self)(self.source[:1], np.full_like(self.target[:1], markers.PAD))
+        return type(self)(self.source[number::parts], self.target[number::parts])
 
     @property
     def tokens(self) -> int:
@@ -46,14 +49,17 @@ class Place(NamedTuple):
     batch: int = 0
 
 
-def group_by_length(pairs: Sequence[tuple[Ids, Ids]], tokens: int) -> list[Batch]:
-    """Batches of pairs of like length, each of about `tokens` a side."""
+def group_by_length(
+    pairs: Sequence[tuple[Ids, Ids]], tokens: int, sentences: int | None = None
+) -> list[Batch]:
+    """Batches of pairs of like length, each of so many `sentences` or about `tokens` a side."""
     batches, start, size = [], 0, 0
     # Targets run up and down in turn, so that lengths stay alike where the source's changes.
     pairs = sorted(pairs, key=lambda pair: _zigzag(*map(len, pair)))
     for end, (source, target) in enumerate(pairs, 1):
         size += len(source) + len(target)
-        if size >= 2 * tokens or end == len(pairs):
+        is_full = end - start == sentences if sentences else size >= 2 * tokens
+        if is_full or end == len(pairs):
             batches.append(Batch.pad(pairs[start:end]))
             start, size = end, 0
     return batches
@@ -73,13 +79,16 @@ class BatchStream:
         weights: NDArray[np.floating],
         marked_share: float,
         tokens: int,
+        sentences: int | None,
         seed: int,
     ) -> None:
         """`weights` says how many times an epoch shows each example, on average."""
         self._examples, self._marked_share = examples, marked_share
         self._weights = weights * max(1, 1 / weights.max())  # so that no epoch is empty
-        self._tokens, self._seed = tokens, seed
-        self._pools_in_epoch = int(self._weights.sum() // _POOL_PAIRS) + 1
+        self._tokens, self._sentences, self._seed = tokens, sentences, seed
+        self.epoch_pairs = float(self._weights.sum())
+        self._pools_in_epoch = int(self.epoch_pairs // _POOL_PAIRS) + 1
+        self._pool = lru_cache(1)(self._make_pool)
 
     def batches(self, start: Place) -> Iterator[tuple[Batch, Place]]:
         """Each batch from `start` on, with the place that follows it."""
@@ -94,12 +103,12 @@ class BatchStream:
         pairs = [self._pair(index, rng) for index in self._epoch(0)[:_SAMPLE_PAIRS].tolist()]
         return group_by_length(pairs, 500)
 
-    def _pool(self, pool: int) -> list[Batch]:
+    def _make_pool(self, pool: int) -> list[Batch]:
         epoch, part = divmod(pool, self._pools_in_epoch)
         rng = random.Random(f"{self._seed} {pool}")
         members = np.array_split(self._epoch(epoch), self._pools_in_epoch)[part]
         pairs = [self._pair(index, rng) for index in members.tolist()]
-        batches = group_by_length(pairs, self._tokens)
+        batches = group_by_length(pairs, self._tokens, self._sentences)
         rng.shuffle(batches)
         return [Batch(*shuffle_markers(batch.source, batch.target, rng)) for batch in batches]
 

@@ -19,6 +19,7 @@ from torch.export import Dim
 from xinda.engine.folder import DECODER, ENCODER, WEIGHTS
 from xinda.training.batches import Batch
 from xinda.training.freezing import FrozenEmbedding, Product, freeze
+from xinda.training.live import own_scores
 from xinda.training.networks.base import Network
 from xinda.training.weights import Precision
 
@@ -61,8 +62,7 @@ class DecoderGraph(nn.Module):
         outputs, state = self.network.step(previous, position, memory, state)
         bias, matrix, *scales = table
         logits = self.scorer(outputs, matrix, scales[0] if scales else None, bias)
-        own = logits.gather(2, columns.expand(-1, logits.shape[1], -1)) + penalties
-        return own.log_softmax(2), state
+        return own_scores(logits, columns, penalties), state
 
 
 def export_network(

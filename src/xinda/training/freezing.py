@@ -8,15 +8,16 @@ import copy
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Self
+from typing import Self, cast
 
 import torch
 from torch import Tensor, nn
 
 from xinda.errors import XindaError
 from xinda.training.batches import Batch
-from xinda.training.loss import teacher_forced
+from xinda.training.loss import predict
 from xinda.training.networks.base import Network
+from xinda.training.networks.recurrent import Reader, State
 from xinda.training.weights import Precision, quantise
 
 _COVERED_SHARE = 0.999  # of a layer's input vectors fit its range whole
@@ -67,6 +68,8 @@ class Product(nn.Module):
 
 
 class FrozenLinear(nn.Module):
+    weight_scale: Tensor | None
+
     def __init__(self, layer: nn.Linear, inputs: Range | None) -> None:
         super().__init__()
         weight, scales = quantise(layer.weight) if inputs else (layer.weight, None)
@@ -77,6 +80,39 @@ class FrozenLinear(nn.Module):
 
     def forward(self, x: Tensor) -> Tensor:
         return self.product(x, self.weight, self.weight_scale, self.bias)
+
+    def in_float(self) -> Tensor:
+        """The matrix [outputs, inputs], which ONNX Runtime works out once, as it loads."""
+        return (self.weight if self.weight_scale is None else self.weight * self.weight_scale).T
+
+
+class FrozenReader(nn.Module):
+    """A graph cannot loop in Python, so ONNX's own operator reads the sentence, in float32."""
+
+    def __init__(self, layer: Reader) -> None:
+        super().__init__()
+        self.cells = layer.cells
+
+    def forward(self, x: Tensor, is_token: Tensor) -> tuple[Tensor, State]:
+        cell, directions = self.cells[0], len(self.cells)
+        layers = cast(list[list[FrozenLinear]], [[each.inputs, each.hidden] for each in self.cells])
+        inputs, hidden = (torch.stack([pair[n].in_float() for pair in layers]) for n in (0, 1))
+        biases = torch.stack([torch.cat([layer.bias for layer in pair]) for pair in layers])
+        state_shape = (directions, x.shape[0], cell.width)
+        read, *state = torch.onnx.ops.symbolic_multi_out(
+            cell.OPERATOR,
+            (x.transpose(0, 1), inputs, hidden, biases, is_token.sum(1).int()),
+            {
+                "hidden_size": cell.width,
+                "direction": "bidirectional" if directions == 2 else "forward",
+                **cell.ATTRIBUTES,
+            },
+            dtypes=[torch.float32] * (1 + cell.STATE_PARTS),
+            shapes=[(x.shape[1], *state_shape)] + [state_shape] * cell.STATE_PARTS,
+        )
+        return read.permute(2, 0, 1, 3).flatten(2), tuple(
+            part.transpose(0, 1).flatten(1) for part in state
+        )
 
 
 class FrozenEmbedding(nn.Module):
@@ -110,7 +146,11 @@ def freeze(
     for name, layer in list(frozen.named_modules()):
         if isinstance(layer, nn.Linear):
             frozen.set_submodule(name, FrozenLinear(layer, ranges.get(layer)))
-    frozen.set_submodule("embedding", FrozenEmbedding(network.embedding, precision))
+        elif isinstance(layer, nn.Embedding) and name.endswith("embedding"):
+            frozen.set_submodule(name, FrozenEmbedding(layer, precision))
+    for name, layer in list(frozen.named_modules()):
+        if isinstance(layer, Reader):
+            frozen.set_submodule(name, FrozenReader(layer))
     return frozen, Product(ranges.get(frozen))
 
 
@@ -125,5 +165,5 @@ def _calibrate(network: Network, samples: Sequence[Batch]) -> dict[nn.Module, Ra
         if isinstance(layer, nn.Linear):
             layer.register_forward_pre_hook(record)
     for batch in samples:
-        record(network, teacher_forced(network, batch))
+        record(network, predict(network, batch))
     return {layer: Range.covering(torch.cat(found)) for layer, found in extremes.items()}

@@ -1,45 +1,31 @@
-"""`xinda train` from end to end: prepare, start or resume, train, export."""
+"""What `xinda train` is asked to do, and what follows from that alone."""
 
 import hashlib
 from collections.abc import Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from fnmatch import fnmatch
 from pathlib import Path
 
 import numpy as np
-import torch
 from numpy.typing import NDArray
 
 from xinda.corpus.examples import Examples
-from xinda.corpus.preparation import Preparer
-from xinda.engine.folder import (
-    SHORTLIST,
-    VOCABULARY,
-    WEIGHTS,
-    Manifest,
-    ModelFolder,
-    Stage,
-    write_model,
-)
-from xinda.engine.shortlist import Shortlist
-from xinda.engine.vocabulary import Vocabulary
+from xinda.corpus.marking import Pair
+from xinda.corpus.subwords import learn_subwords
+from xinda.corpus.word_lists import learn_words
+from xinda.engine.folder import WEIGHTS, ModelFolder
+from xinda.engine.vocabularies import Vocabulary
+from xinda.engine.vocabularies.marian import MarianVocabulary
+from xinda.engine.vocabularies.words import Cutter
 from xinda.errors import XindaError
 from xinda.glossary import Glossary
-from xinda.training.batches import Batch, BatchStream, Place, group_by_length
-from xinda.training.export import export_network
-from xinda.training.loop import Loop, Monitor
-from xinda.training.loss import CandidateSampler
-from xinda.training.machine import Machine
-from xinda.training.networks.base import Network
-from xinda.training.networks.transformer import Transformer
-from xinda.training.pretrained import borrow_embeddings
-from xinda.training.run_folder import Identity, RunFolder, digest
-from xinda.training.schedule import Limit, Schedule
+from xinda.training.defaults import inherit_shape
+from xinda.training.run_folder import Identity, digest
+from xinda.training.schedule import Limit
 from xinda.training.settings import Settings
-from xinda.training.trainer import Trainer, read_progress
-from xinda.training.weights import load_weights
+from xinda.training.word_vectors import check_widths
 
-_MAX_DEV_PAIRS = 1000
+_OF_THE_DATA = ("tokens", "lower_case", "min_frequency", "max_pairs", "split", "teach_slots")
 
 
 @dataclass(frozen=True)
@@ -54,162 +40,72 @@ class Job:
     seed: int = 0
     threads: int = 1
     encoding: str | None = None
+    aligned: bool = False
 
+    def check(self) -> None:
+        """Raise now, for what would else be found after the corpus is prepared."""
+        data, shape = self.settings.data, self.settings.network
+        for pattern in (*data.weights, *data.drop_worst):
+            if not any(fnmatch(path.name, pattern) for path in self.corpora):
+                raise XindaError(f"no corpus file is named like {pattern!r}; mend it in --config")
+        if self.dev:
+            digest(self.dev)
+        if self.parent:
+            shape = inherit_shape(shape, self.parent.manifest.network, self.parent.path)
+            if data.tokens != "subwords" or any(self.settings.vectors.paths):
+                raise XindaError(
+                    "--from keeps its model's tokens and embeddings; "
+                    "remove data.tokens and [vectors] from --config"
+                )
+        elif self.settings.stopping.parent_share:
+            raise XindaError("stopping.parent_share in --config needs a model given with --from")
+        check_widths(self.settings.vectors, shape)
 
-def train(job: Job, monitor: Monitor) -> None:
-    if job.parent:
-        job = replace(job, settings=job.settings.for_fine_tuning(job.parent))
-    _check_patterns(job)
-    if job.dev:
-        digest(job.dev)  # a missing file should not wait for the corpus to be prepared
-    run = RunFolder(job.output)
-    with run.claim(_identify(job)):
-        if _is_finished(job, run):
-            monitor.say(
-                f"{job.output} has already reached its limit of {job.limit}; "
-                "raise --minutes or --steps to train on"
+    def identify(self) -> Identity:
+        terms = repr([(entry.source, entry.targets) for entry in self.glossary]).encode()
+        data = self.settings.data.model_dump(exclude_defaults=True)
+        vectors = self.settings.vectors.model_dump(mode="json", exclude_defaults=True)
+        return {
+            "corpus": [digest(path) for path in self.corpora],
+            "glossary": hashlib.sha256(terms).hexdigest()[:16],
+            "--from model": self.parent.checksums[WEIGHTS] if self.parent else None,
+            "--seed": self.seed,
+            "--aligned": self.aligned or None,
+            "vocabulary size": data.get("vocabulary_size"),
+            **{f"data.{name}": data.get(name) for name in _OF_THE_DATA},
+            "optimiser": "adam" if self.settings.learning.optimiser == "adam" else None,
+            "[vectors]": vectors or None,
+        }
+
+    def find_vocabulary(self, pairs: Sequence[Pair]) -> Vocabulary:
+        data = self.settings.data
+        if self.parent:
+            kept = self.parent.vocabulary
+            return (
+                kept.with_markers()
+                if data.teach_slots and isinstance(kept, MarianVocabulary)
+                else kept
             )
-            return
-        preparer = Preparer(job.glossary, job.encoding, job.threads, monitor.say)
-        if not run.is_prepared:
-            wanted = job.parent.vocabulary if job.parent else job.settings.data.vocabulary_size
-            run.save_data(*preparer.prepare(job.corpora, wanted))
-        vocabulary, examples = run.load_data()
-        dev = preparer.prepare_dev(job.dev, vocabulary) if job.dev else []
-        dev = dev[:: len(dev) // _MAX_DEV_PAIRS + 1]
-        loop = _build_loop(job, run, vocabulary, examples, group_by_length(dev, 1000), monitor)
-        loop.train()
-        monitor.say("Exporting the model")
-        _export(job, loop, vocabulary, examples)
-    state = "Stopped; the same command resumes" if monitor.wants_to_stop else "Finished"
-    monitor.say(f"{state}. Translate with: xinda translate -m {job.output}")
+        if data.tokens == "subwords":
+            return learn_subwords(pairs, data.vocabulary_size, self.threads)
+        cutter = Cutter(data.tokens == "characters", data.lower_case)
+        return learn_words(pairs, cutter, self.glossary, data.vocabulary_size, data.min_frequency)
 
+    def weigh(self, examples: Examples) -> NDArray[np.float64]:
+        """How many times an epoch shows each example, on average."""
 
-def _identify(job: Job) -> Identity:
-    terms = repr([(entry.source, entry.targets) for entry in job.glossary]).encode()
-    return {
-        "corpus": [digest(path) for path in job.corpora],
-        "glossary": hashlib.sha256(terms).hexdigest()[:16],
-        "--from model": job.parent.checksums[WEIGHTS] if job.parent else None,
-        "--seed": job.seed,
-        "network": job.settings.network.model_dump(),
-        "vocabulary size": job.settings.data.vocabulary_size,
-    }
+        def by_example(by_pattern: dict[str, float], default: float) -> NDArray[np.float64]:
+            by_file = [
+                next(
+                    (value for key, value in by_pattern.items() if fnmatch(path.name, key)), default
+                )
+                for path in self.corpora
+            ]
+            return np.array(by_file)[examples.files]
 
-
-def _is_finished(job: Job, run: RunFolder) -> bool:
-    """Whether the run has reached its limit, and its last step was exported."""
-    if (
-        not run.checkpoint.exists()
-        or job.limit.share_done(last := read_progress(run.checkpoint)) < 1
-    ):
-        return False
-    try:
-        exported = ModelFolder(job.output).manifest
-    except XindaError:
-        return False
-    return (
-        exported.stages[-1].tokens == last.tokens and exported.precision == job.settings.precision
-    )
-
-
-def _build_loop(
-    job: Job,
-    run: RunFolder,
-    vocabulary: Vocabulary,
-    examples: Examples,
-    dev: list[Batch],
-    monitor: Monitor,
-) -> Loop:
-    learning, machine = job.settings.learning, Machine.choose(job.threads)
-    schedule = Schedule(job.limit, learning)
-    earlier = job.parent.manifest.stages if job.parent else []
-    torch.manual_seed(job.seed)
-    network = Transformer(len(vocabulary), job.settings.network, learning.dropout)
-    trainer = Trainer(network, CandidateSampler(examples), learning, machine, job.seed)
-    if run.checkpoint.exists():
-        trainer.load(_checkpoint_to_resume(run, schedule))
-        monitor.say(f"Resuming from step {trainer.progress.steps:,}")
-    elif job.parent:
-        load_weights(network, job.parent)
-        trainer.progress.place = Place(earlier[-1].pools if earlier else 0)
-    else:
-        _start_from_scratch(network, vocabulary, examples, learning.embeddings_from)
-    monitor.say(f"Training {network.size:,} parameters for {job.limit}, on {machine}")
-    batches_in_step = -(-learning.batch_tokens // machine.tokens_at_once)
-    stream = BatchStream(
-        examples,
-        _weigh(job, examples),
-        job.settings.data.marked_share,
-        learning.batch_tokens // batches_in_step,
-        job.seed,
-    )
-    earlier_steps = sum(stage.steps for stage in earlier)
-    return Loop(trainer, stream, dev, schedule, run, monitor, batches_in_step, earlier_steps)
-
-
-def _checkpoint_to_resume(run: RunFolder, schedule: Schedule) -> Path:
-    """A run that is given more steps redoes its decay, and so equals one that never stopped."""
-    steps, decayed_for = schedule.limit.steps, read_progress(run.checkpoint).step_limit
-    if not (steps and decayed_for and steps > decayed_for and run.before_decay.exists()):
-        return run.checkpoint
-    # One from before the last decay began belongs to an older limit.
-    former = replace(schedule, limit=Limit(steps=decayed_for))
-    return (
-        run.before_decay if former.is_decaying(read_progress(run.before_decay)) else run.checkpoint
-    )
-
-
-@torch.no_grad()
-def _start_from_scratch(
-    network: Network, vocabulary: Vocabulary, examples: Examples, embeddings_from: str | None
-) -> None:
-    counts = examples.target_counts + 0.1
-    network.output_bias.copy_(torch.from_numpy(np.log(counts / counts.sum())))
-    if embeddings_from:
-        table = network.embedding.weight
-        table.copy_(borrow_embeddings(table.cpu(), vocabulary, embeddings_from))
-
-
-def _check_patterns(job: Job) -> None:
-    for pattern in (*job.settings.data.weights, *job.settings.data.drop_worst):
-        if not any(fnmatch(path.name, pattern) for path in job.corpora):
-            raise XindaError(f"no corpus file is named like {pattern!r}; mend it in --config")
-
-
-def _weigh(job: Job, examples: Examples) -> NDArray[np.float64]:
-    def by_example(by_pattern: dict[str, float], default: float) -> NDArray[np.float64]:
-        by_file = [
-            next((value for key, value in by_pattern.items() if fnmatch(path.name, key)), default)
-            for path in job.corpora
-        ]
-        return np.array(by_file)[examples.files]
-
-    data = job.settings.data
-    weights = by_example(data.weights, 1.0) * (
-        examples.ranks >= 100 * by_example(data.drop_worst, 0)
-    )
-    if not weights.any():
-        raise XindaError("the weights and drop_worst in --config leave no pair to train on")
-    return weights
-
-
-def _export(job: Job, loop: Loop, vocabulary: Vocabulary, examples: Examples) -> None:
-    progress = loop.trainer.progress
-    stage = Stage(
-        pairs=len(examples),
-        steps=progress.steps,
-        tokens=progress.tokens,
-        seconds=round(progress.seconds, 1),
-        cpu_seconds=round(progress.cpu_seconds, 1),
-        pools=progress.place.pool + 1,
-    )
-    shortlist = Shortlist.build(examples.translations, examples.target_counts, vocabulary)
-    if job.parent:
-        shortlist = Shortlist.read(job.parent).merged_with(shortlist)
-    network, precision = loop.trainer.network.cpu(), job.settings.precision
-    files = export_network(network, precision, loop.stream.sample())
-    files |= {VOCABULARY: vocabulary.serialized, SHORTLIST: shortlist.serialize()}
-    stages = [*(job.parent.manifest.stages if job.parent else []), stage]
-    manifest = Manifest(job.settings.network.model_dump(), network.size, precision, stages)
-    write_model(job.output, manifest, files)
+        data = self.settings.data
+        is_kept = examples.ranks >= 100 * by_example(data.drop_worst, 0)
+        weights = by_example(data.weights, 1.0) * is_kept
+        if not weights.any():
+            raise XindaError("the weights and drop_worst in --config leave no pair to train on")
+        return weights

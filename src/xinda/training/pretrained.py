@@ -1,24 +1,22 @@
 """Start the embeddings from those of a multilingual text encoder."""
 
-from pathlib import Path
-
 import torch
 from safetensors import safe_open
 from torch import Tensor
 from torch.nn import functional
 
-from xinda.engine.vocabulary import Vocabulary
 from xinda.errors import XindaError
+from xinda.training.hub import find_file
 
 _OWN_SHARE = 0.15  # of random noise, or pieces that the encoder spells alike would start equal
 
 
-def borrow_embeddings(embeddings: Tensor, vocabulary: Vocabulary, model: str) -> Tensor:
-    """Give each subword the mean of its pieces in `model`, a folder or a Hugging Face model id."""
+def borrow_embeddings(embeddings: Tensor, texts: list[str], model: str) -> Tensor:
+    """Give each text the mean of its pieces in `model`, a folder or a Hugging Face model id."""
     from tokenizers import Tokenizer
 
-    tokenizer = Tokenizer.from_file(_find_file(model, "tokenizer.json")).compile()
-    with safe_open(_find_file(model, "model.safetensors"), "pt") as weights:
+    tokenizer = Tokenizer.from_file(str(find_file(model, "tokenizer.json")))
+    with safe_open(find_file(model, "model.safetensors"), "pt") as weights:
         names = [name for name in weights.keys() if name.endswith("word_embeddings.weight")]  # noqa: SIM118
         if not names:
             raise XindaError(f"{model} has no word embeddings; name a BERT-like text encoder")
@@ -32,7 +30,7 @@ def borrow_embeddings(embeddings: Tensor, vocabulary: Vocabulary, model: str) ->
         return list(tokenizer.encode(text.strip(), add_special_tokens=False).ids)
 
     meaningless = set(spell("\U000f0000"))  # a word's start, and the unknown piece
-    pieces = [[n for n in spell(text) if n not in meaningless] for text in vocabulary.texts]
+    pieces = [[n for n in spell(text) if n not in meaningless] for text in texts]
     known = [number for number, found in enumerate(pieces) if found]
     means = torch.stack([table[pieces[number]].mean(0) for number in known])
     means -= means.mean(0)
@@ -43,16 +41,3 @@ def borrow_embeddings(embeddings: Tensor, vocabulary: Vocabulary, model: str) ->
     borrowed[known] *= _OWN_SHARE
     borrowed[known] += functional.normalize(means @ axes.T @ rotation)
     return borrowed
-
-
-def _find_file(model: str, name: str) -> str:
-    from huggingface_hub import hf_hub_download
-
-    if (path := Path(model, name)).is_file():
-        return str(path)
-    try:
-        return hf_hub_download(model, name)
-    except (OSError, ValueError) as error:
-        raise XindaError(
-            f"cannot get {name} from {model}; check the name and the network, or give a folder"
-        ) from error

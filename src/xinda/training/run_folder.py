@@ -3,31 +3,35 @@
 import hashlib
 import json
 import shutil
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
 from filelock import FileLock, Timeout
 
-from xinda.corpus.examples import Examples
+from xinda.corpus.preparation import Corpus
 from xinda.engine import folder
-from xinda.engine.vocabulary import Vocabulary
 from xinda.errors import XindaError
 from xinda.formats.files import describe, write_bytes
+from xinda.training.history import METRICS, PLOT
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 
 Identity = dict[str, Any]
-"""All that decides a run's data and network, each under the name that a user knows it by."""
+"""All that decides a run's data, each under the name that a user knows it by."""
 
 
 class RunFolder:
     def __init__(self, model: Path) -> None:
-        self._model, self._path = model, model / "run"
+        self.model, self._path = model, model / "run"
         self._identity = self._path / "run.json"
         self._data = self._path / "data"
         self.checkpoint = self._path / "checkpoint.safetensors"
+        self.snapshots = self._path / "snapshots"
+        self.exported = (
+            self._path / "exported"
+        )  # says which checkpoint and settings the model is of
         self.before_decay = self._path / "before-decay.safetensors"
 
     @contextmanager
@@ -39,58 +43,68 @@ class RunFolder:
             self._path.mkdir(parents=True, exist_ok=True)
             lock = FileLock(self._path / "lock").acquire(timeout=0)
         except Timeout as error:
-            raise XindaError(f"{self._model} is being trained by another process") from error
+            raise XindaError(f"{self.model} is being trained by another process") from error
         except OSError as error:
-            raise XindaError(f"cannot write {self._model}: {describe(error)}") from error
+            raise XindaError(f"cannot write {self.model}: {describe(error)}") from error
         with lock:
-            self._adopt({"format_version": FORMAT_VERSION, **identity})
+            self._adopt(identity)
             yield
 
     def _refuse_taken_names(self) -> None:
-        taken = [name for name in (folder.MANIFEST, *folder.FILES) if (self._model / name).exists()]
-        if self._data.exists() and not self._identity.exists():
-            taken.append("run/data")
+        names = [folder.MANIFEST, *folder.FILES]
+        if not self._identity.exists():
+            names += "run/data", "run/snapshots", METRICS, PLOT
+        taken = [name for name in names if (self.model / name).exists()]
         if taken:
             raise XindaError(
-                f"{self._model} already holds {taken[0]}; choose another -o, "
+                f"{self.model} already holds {taken[0]}; choose another -o, "
                 "and name a model to go on from with --from"
             )
 
     def _adopt(self, identity: Identity) -> None:
+        """A run of format 1 lacks the newer names, which are None under default settings."""
         try:
             stored = dict(json.loads(self._identity.read_bytes()))
         except (OSError, ValueError, TypeError):
             stored = {}
         changed = [name for name, value in identity.items() if stored.get(name) != value]
-        if not changed:
-            for leftover in self._model.glob("run/.*.partial"):  # of a killed process
-                leftover.unlink()
-        elif not self.checkpoint.exists():
-            shutil.rmtree(self._data, ignore_errors=True)
-            write_bytes(self._identity, json.dumps(identity, indent=2).encode())
+        if not self.checkpoint.exists():
+            stored.pop("network", None)
+            if changed:
+                shutil.rmtree(self._data, ignore_errors=True)
         elif stored.get("format_version", 0) > FORMAT_VERSION:
             raise XindaError(f"{self._path} was made by a newer Xinda; upgrade Xinda")
-        else:
+        elif changed:
             cause = f"holds a run with another {changed[0]}" if stored else "has a damaged run.json"
             raise XindaError(
-                f"{self._model} {cause}; repeat the first command to resume it, "
-                f"or train into a new folder with --from {self._model}"
+                f"{self.model} {cause}; repeat the first command to resume it, "
+                f"or train into a new folder with --from {self.model}"
             )
+        for leftover in self._path.glob("**/.*.partial"):  # of a killed process
+            leftover.unlink()
+        self._stored = stored | identity
+        self._store()
 
     @property
-    def is_prepared(self) -> bool:
-        return (self._data / folder.VOCABULARY).exists()
+    def network(self) -> dict[str, Any] | None:
+        """The shape of the run's network, which is settled once it has a checkpoint."""
+        return self._stored.get("network")
 
-    def save_data(self, vocabulary: Vocabulary, examples: Examples) -> None:
-        self._data.mkdir(exist_ok=True)
-        examples.save(self._data)
-        write_bytes(self._data / folder.VOCABULARY, vocabulary.serialized)
+    def settle_network(self, shape: dict[str, Any]) -> None:
+        self._stored["network"] = shape
+        self._store()
 
-    def load_data(self) -> tuple[Vocabulary, Examples]:
+    def _store(self) -> None:
+        fields = self._stored | {"format_version": FORMAT_VERSION}
+        write_bytes(self._identity, json.dumps(fields, indent=2).encode())
+
+    def open_corpus(self, prepare: Callable[[], Corpus]) -> Corpus:
+        """Prepare the corpus once, and map it into memory."""
+        if not Corpus.is_saved_in(self._data):
+            prepare().save(self._data)
         try:
-            serialized = (self._data / folder.VOCABULARY).read_bytes()
-            return Vocabulary(serialized), Examples.load(self._data)
-        except (OSError, ValueError, EOFError, RuntimeError) as error:
+            return Corpus.load(self._data)
+        except (OSError, ValueError, LookupError, EOFError, RuntimeError) as error:
             raise XindaError(f"{self._data} is damaged; delete it to prepare it again") from error
 
 

@@ -3,7 +3,8 @@
 import json
 from collections import defaultdict
 from collections.abc import Sequence
-from dataclasses import asdict, dataclass, field
+from contextlib import nullcontext
+from dataclasses import asdict
 from pathlib import Path
 
 import numpy as np
@@ -11,27 +12,17 @@ import safetensors.torch
 import torch
 from safetensors import SafetensorError, safe_open
 from torch import Tensor, nn
+from torch.nn.parallel import DistributedDataParallel
 
 from xinda.errors import XindaError
-from xinda.formats.files import write_bytes
 from xinda.training.batches import Batch, Place
-from xinda.training.loss import CandidateSampler, summed_loss
+from xinda.training.loss import CandidateSampler, Loss
 from xinda.training.machine import Machine
 from xinda.training.muon import Muon
 from xinda.training.networks.base import Network
+from xinda.training.schedule import Pace, Progress
 from xinda.training.settings import LearningSettings
-
-_MAX_GRADIENT_NORM = 1.0
-
-
-@dataclass
-class Progress:
-    steps: int = 0
-    tokens: int = 0
-    seconds: float = 0.0
-    cpu_seconds: float = 0.0
-    place: Place = field(default_factory=Place)
-    step_limit: int | None = None  # for which the rate has been decaying, if it has
+from xinda.training.workers import Team
 
 
 class Trainer:
@@ -41,87 +32,130 @@ class Trainer:
         sampler: CandidateSampler,
         settings: LearningSettings,
         machine: Machine,
+        team: Team,
         seed: int,
     ) -> None:
         self.network = network.to(machine.device)
         self.progress = Progress()
-        self._sampler, self._machine, self._seed = sampler, machine, seed
-        matrices = [layer.weight for layer in network.modules() if isinstance(layer, nn.Linear)]
-        table = network.embedding.weight
-        vectors = [part for part in network.parameters() if part not in {table, *matrices}]
-        groups = [
-            {
-                "params": [table],
-                "lr": settings.embedding_rate,
-                "weight_decay": settings.weight_decay / 5,
-            },
-            {"params": vectors, "lr": settings.vector_rate, "weight_decay": 0},
-        ]
-        self._optimisers = {
-            "muon": Muon(matrices, settings.matrix_rate, settings.weight_decay, machine.dtype),
-            "adam": torch.optim.AdamW(groups, betas=(0.9, 0.98), fused=True),
-        }
+        self.frozen_rows: dict[str, Tensor] = {}  # of tables, by their names
+        self._sampler, self._machine, self._team, self._seed = sampler, machine, team, seed
+        self._clip = settings.clip
+        self._optimisers = _build_optimisers(network, settings, machine.dtype)
         self._peak_rates = [
             (group, group["lr"])
             for optimiser in self._optimisers.values()
             for group in optimiser.param_groups
         ]
         for part in network.parameters():
-            part.grad = torch.zeros_like(part)  # dense, for sparse gradients to add up in
+            if part.requires_grad:
+                part.grad = torch.zeros_like(part)  # dense, for sparse gradients to add up in
+        self._loss: nn.Module = Loss(network, settings.teacher_forcing, settings.label_smoothing)
+        if team.size > 1:
+            for table in network.modules():
+                if isinstance(table, nn.Embedding):
+                    table.sparse = False  # which a table that also scores the output cannot share
+            self._loss = DistributedDataParallel(self._loss)
 
-    def step(self, batches: Sequence[Batch], rate: float, whole_vocabulary: bool) -> float:
-        """Learn from some batches at a share of the peak `rate`, and return their mean loss.
+    def step(self, batches: Sequence[Batch], pace: Pace) -> float:
+        """Learn from some batches, and return this worker's part of their mean loss.
 
-        If that is not finite, nothing is learnt.
+        If the gradient is not finite, nothing is learnt.
         """
-        rng = np.random.default_rng([self._seed, self.progress.steps])
-        torch.manual_seed(rng.integers(2**62))
         self.network.train().zero_grad(set_to_none=False)
+        for layer in self.network.modules():
+            if isinstance(layer, nn.Dropout):
+                layer.p = pace.dropout
         tokens = sum(batch.tokens for batch in batches)
-        losses = []
-        for batch in batches:
-            sample = None if whole_vocabulary else self._sampler.sample(batch, rng)
-            with self._machine.autocast():
-                loss = summed_loss(self.network, batch, sample) / tokens
-            loss.backward()
-            losses.append(loss.detach())
+        with self._team.contact():
+            loss = self._find_gradients(batches, tokens, pace.whole_vocabulary)
         self.progress.steps += 1
         self.progress.tokens += tokens
-        if not nn.utils.clip_grad_norm_(self.network.parameters(), _MAX_GRADIENT_NORM).isfinite():
+        if not nn.utils.clip_grad_norm_(self.network.parameters(), self._clip).isfinite():
             return float("nan")
+        self._update(pace.rate)
+        return loss
+
+    def _find_gradients(self, batches: Sequence[Batch], tokens: int, whole: bool) -> float:
+        """Workers take whole batches if those come out even, and else some rows of each."""
+        rank, size = self._team.rank, self._team.size
+        is_even = len(batches) % size == 0
+        own = list(enumerate(batches))[rank::size] if is_even else list(enumerate(batches))
+        total = 0.0
+        for number, batch in own:
+            rng = np.random.default_rng([self._seed, self.progress.steps, number])
+            torch.manual_seed(rng.integers(2**62) + (0 if is_even else rank))
+            sample = None if whole else self._sampler.sample(batch, rng)
+            can_wait = isinstance(self._loss, DistributedDataParallel) and number != own[-1][0]
+            with self._loss.no_sync() if can_wait else nullcontext():  # type: ignore[operator]
+                with self._machine.autocast():
+                    loss = self._loss(batch if is_even else batch.part(rank, size), sample) / tokens
+                (loss * size).backward()  # since workers' gradients are averaged
+            total += loss.item()
+        return total
+
+    @torch.no_grad()
+    def _update(self, rate: float) -> None:
         for group, peak in self._peak_rates:
             group["lr"] = peak * rate
+        tables = [
+            (self.network.get_parameter(name), rows) for name, rows in self.frozen_rows.items()
+        ]
+        frozen = [table[rows] for table, rows in tables]
         for optimiser in self._optimisers.values():
             optimiser.step()
-        return float(sum(losses))
+        for (table, rows), vectors in zip(tables, frozen, strict=True):
+            table[rows] = vectors
 
     @torch.no_grad()
     def validate(self, batches: Sequence[Batch]) -> float:
-        self.network.eval()
+        plain_loss = Loss(self.network.eval())
         with self._machine.autocast():
-            loss = sum(float(summed_loss(self.network, batch)) for batch in batches)
+            loss = sum(float(plain_loss(batch)) for batch in batches)
         return loss / sum(batch.tokens for batch in batches)
 
-    def save(self, path: Path) -> None:
+    def serialize(self) -> bytes:
         tensors = {f"network/{name}": part for name, part in self.network.state_dict().items()}
+        tensors |= {f"frozen/{name}": rows for name, rows in self.frozen_rows.items()}
         for owner, optimiser in self._optimisers.items():
             for index, state in optimiser.state_dict()["state"].items():
                 tensors |= {f"{owner}/{index}/{name}": part for name, part in state.items()}
-        metadata = {"progress": json.dumps(asdict(self.progress))}
-        write_bytes(path, safetensors.torch.save(tensors, metadata))
+        return safetensors.torch.save(tensors, {"progress": json.dumps(asdict(self.progress))})
 
-    def load(self, path: Path) -> None:
-        self.progress = read_progress(path)
+    def restore(self, checkpoint: bytes, progress: Progress) -> None:
+        self.progress = progress
         owned: dict[str, dict[str, Tensor]] = defaultdict(dict)
-        for key, part in safetensors.torch.load(path.read_bytes()).items():
+        for key, part in safetensors.torch.load(checkpoint).items():
             owner, _, name = key.partition("/")
-            owned[owner][name] = part
+            owned[owner][name] = part.to(self._machine.device, copy=True)
         self.network.load_state_dict(owned["network"])
+        self.frozen_rows = owned["frozen"]
         for owner, optimiser in self._optimisers.items():
+            parts = [each for group in optimiser.param_groups for each in group["params"]]
             for key, part in owned[owner].items():
                 index, _, name = key.partition("/")
-                parts = [each for group in optimiser.param_groups for each in group["params"]]
-                optimiser.state[parts[int(index)]][name] = part.to(self._machine.device, copy=True)
+                optimiser.state[parts[int(index)]][name] = part
+
+
+def _build_optimisers(
+    network: Network, settings: LearningSettings, dtype: torch.dtype
+) -> dict[str, torch.optim.Optimizer]:
+    decay = settings.weight_decay
+    matrices = [layer.weight for layer in network.modules() if isinstance(layer, nn.Linear)]
+    tables = [
+        part for name, part in network.named_parameters() if name.endswith("embedding.weight")
+    ]
+    vectors = [part for part in network.parameters() if part not in {*tables, *matrices}]
+    groups = [
+        {"params": tables, "lr": settings.embedding_rate, "weight_decay": decay / 5},
+        {"params": vectors, "lr": settings.vector_rate, "weight_decay": 0},
+    ]
+    if settings.optimiser == "adam":
+        groups.append({"params": matrices, "lr": settings.matrix_rate, "weight_decay": decay})
+        return {"adam": torch.optim.AdamW(groups, fused=True)}
+    return {
+        "muon": Muon(matrices, settings.matrix_rate, decay, dtype),
+        "adam": torch.optim.AdamW(groups, betas=(0.9, 0.98), fused=True),
+    }
 
 
 def read_progress(checkpoint: Path) -> Progress:

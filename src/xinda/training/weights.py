@@ -10,7 +10,8 @@ import torch
 from torch import Tensor, nn
 
 from xinda.engine.folder import WEIGHTS, ModelFolder
-from xinda.training.networks.base import Network
+from xinda.training.networks import read_shape
+from xinda.training.networks.base import Network, Sizes
 
 Precision = Literal["int8", "float32"]
 
@@ -23,7 +24,8 @@ def quantise(rows: Tensor) -> tuple[Tensor, Tensor]:
     return (rows / scales[:, None]).round().to(torch.int8), scales
 
 
-def load_weights(network: Network, model: ModelFolder) -> None:
+def read_weights(network: Network, model: ModelFolder) -> dict[str, Tensor]:
+    """A model's weights in float32, as a network of its shape names them."""
     stored = {name: torch.tensor(array) for name, array in model.arrays(WEIGHTS).items()}
     for name, layer in network.named_modules():
         if isinstance(layer, nn.Linear):
@@ -32,4 +34,10 @@ def load_weights(network: Network, model: ModelFolder) -> None:
     for name in weights:
         if (scales := stored.get(f"{name}_scale")) is not None:
             weights[name] = weights[name] * scales[:, None]
-    network.load_state_dict(weights)
+    return weights
+
+
+def open_network(model: ModelFolder) -> Network:
+    network = read_shape(model.manifest.network).build(Sizes.of(model.vocabulary))
+    network.load_state_dict(read_weights(network, model))
+    return network.eval()

@@ -1,164 +1,186 @@
 """The Transformer (Vaswani et al. 2017), with pre-norm and rotary positions (Su et al. 2021).
 
 Its decoder mixes over time by self-attention, or by the far cheaper SSRU (Kim et al. 2019).
+A `classic` one has the paper's post-norm, biases and sinusoids, as Marian's models do.
 """
 
-from typing import Literal, Self
+from collections.abc import Callable
+from typing import Any, Literal, Self
 
 import torch
-from pydantic import BaseModel, PositiveInt, model_validator
+from pydantic import PositiveInt, model_validator
 from torch import Tensor, nn
-from torch.nn import functional
 
-from xinda.engine import markers
-from xinda.engine.slots import MAX_POSITIONS
-from xinda.training.networks.base import Network, stack
+from xinda.training.networks.attention import (
+    Glance,
+    Rotary,
+    Turns,
+    attend,
+    learnt_positions,
+    padding_of,
+    rotate,
+    sinusoids,
+    split_heads,
+)
+from xinda.training.networks.base import (
+    Network,
+    Shape,
+    Sizes,
+    by_corpus,
+    linear,
+    mixed_signs,
+    normalise,
+    stack,
+)
+
+_ACTIVATIONS: dict[str, Callable[[], nn.Module]] = {
+    "relu": lambda: nn.ReLU(inplace=True),
+    "swish": nn.SiLU,
+    "gelu": nn.GELU,
+}
 
 
-class TransformerShape(BaseModel, extra="forbid", frozen=True):
+class TransformerShape(Shape, frozen=True):
     architecture: Literal["transformer"] = "transformer"
-    width: PositiveInt = 256
+    encoder_layers: PositiveInt = 4
     feed_forward: PositiveInt = 1024
     heads: PositiveInt = 4
-    encoder_layers: PositiveInt = 4
-    decoder_layers: PositiveInt = 2
     decoder: Literal["ssru", "attention"] = "ssru"
+    classic: bool = False
+    activation: Literal["relu", "swish", "gelu"] = "relu"
 
     @model_validator(mode="after")
     def _heads_divide_width(self) -> Self:
-        if self.width % (2 * self.heads):
+        if self.width % (self.heads if self.classic else 2 * self.heads) or self.width % 2:
             raise ValueError(f"width {self.width} must be a multiple of twice {self.heads} heads")
         return self
 
+    def defaults_for(self, pairs: int) -> dict[str, Any]:
+        is_sized = self.model_fields_set & {"width", "heads"}
+        width = self.width if is_sized else by_corpus(pairs, 128, 160, 256)
+        layers = by_corpus(pairs, 3, 3, 4)
+        return {"width": width, "feed_forward": 3 * width, "encoder_layers": layers}
+
+    def build(self, sizes: Sizes) -> "Transformer":
+        return Transformer(sizes, self)
+
 
 class Transformer(Network):
-    def __init__(self, vocabulary_size: int, shape: TransformerShape, dropout: float = 0.0) -> None:
-        super().__init__(vocabulary_size, shape.width)
+    def __init__(self, sizes: Sizes, shape: TransformerShape) -> None:
+        super().__init__(sizes, shape.width)
         # Rotary positions are relative. These let the decoder track its place in the source.
-        self.source_positions = nn.Embedding(MAX_POSITIONS, shape.width)
-        self.target_positions = nn.Embedding(MAX_POSITIONS, shape.width)
-        nn.init.zeros_(self.source_positions.weight)
-        nn.init.zeros_(self.target_positions.weight)
-        self.encoder = stack(EncoderLayer(shape, dropout) for _ in range(shape.encoder_layers))
-        self.decoder = stack(DecoderLayer(shape, dropout) for _ in range(shape.decoder_layers))
-        self.rotary = Rotary(shape.width // shape.heads)
-        # Mixed signs, or with tied embeddings an untrained network would echo the previous token.
-        self.output_gain = nn.Parameter(torch.randn(shape.width).sign())
-        self.dropout = nn.Dropout(dropout)
+        positions = sinusoids if shape.classic else learnt_positions
+        self.source_positions, self.target_positions = positions(self.width), positions(self.width)
+        self.encoder = stack(EncoderLayer(shape) for _ in range(shape.encoder_layers))
+        self.decoder = stack(DecoderLayer(shape) for _ in range(shape.decoder_layers))
+        self.rotary = None if shape.classic else Rotary(shape.width // shape.heads)
+        self.finish = unchanged if shape.classic else normalise
+        self.output_gain = mixed_signs(shape.width)
 
     def encode(self, source: Tensor) -> list[Tensor]:
         positions = torch.arange(source.shape[1], device=source.device)
-        x = self._embed(source) + self.source_positions(positions)
-        padding = torch.where(source == markers.PAD, -1e4, 0.0)[:, None, None, :]
-        turns = self.rotary(positions)
+        x = self.embed(self.embedding, source) + self.source_positions(positions)
+        padding, turns = padding_of(source), self._turns(positions)
         for layer in self.encoder:
             x = layer(x, turns, padding)
-        x = normalise(x)
+        x = self.finish(x)
         return [padding, *(part for layer in self.decoder for part in layer.source.project(x))]
 
     def forward(self, source: Tensor, previous: Tensor) -> Tensor:
         padding, *memory = self.encode(source)
         positions = torch.arange(previous.shape[1], device=previous.device)
-        x = self._embed(previous) + self.target_positions(positions)
-        turns = self.rotary(positions)
+        x = self.embed(self.embedding, previous) + self.target_positions(positions)
+        turns = self._turns(positions)
         for layer, keys, values in zip(self.decoder, memory[::2], memory[1::2], strict=True):
-            x = layer(x, layer.mixer(normalise(x), turns), keys, values, padding)
-        return normalise(x) * self.output_gain
+            x = layer(x, layer.mixer(layer.before(x), turns), keys, values, padding)
+        return self.finish(x) * self.output_gain
 
     def start(self, memory: list[Tensor]) -> list[Tensor]:
-        return [layer.mixer.start(memory[0].shape[0]) for layer in self.decoder]
+        return [layer.mixer.start(memory[0]) for layer in self.decoder]
 
     def step(
         self, previous: Tensor, position: Tensor, memory: list[Tensor], state: list[Tensor]
     ) -> tuple[Tensor, list[Tensor]]:
         padding, *memory = memory
-        x = self._embed(previous) + self.target_positions(position)
-        turns = self.rotary(position)
+        x = self.embed(self.embedding, previous) + self.target_positions(position)
+        turns = self._turns(position)
         following = []
         for layer, keys, values, past in zip(
             self.decoder, memory[::2], memory[1::2], state, strict=True
         ):
-            mixed, past = layer.mixer.step(normalise(x).flatten(0, 1), turns, past)
+            mixed, past = layer.mixer.step(layer.before(x).flatten(0, 1), turns, past)
             # The hypotheses of a sentence attend to its memory together, as if they were tokens.
             x = layer(x, mixed.view_as(x), keys, values, padding)
             following.append(past)
-        return normalise(x) * self.output_gain, following
+        return self.finish(x) * self.output_gain, following
 
-    def _embed(self, ids: Tensor) -> Tensor:
-        return self.dropout(self.embedding(ids) * self.width**0.5)
-
-
-Turns = tuple[Tensor, Tensor]
+    def _turns(self, positions: Tensor) -> Turns | None:
+        return self.rotary(positions) if self.rotary else None
 
 
-class Rotary(nn.Module):
-    """The cosines and signed sines by which each position turns its queries and keys."""
+class Layer(nn.Module):
+    """Sublayers that each add to `x`, with a norm either before or after each."""
 
-    cosines: Tensor
-    sines: Tensor
-
-    def __init__(self, head_width: int) -> None:
+    def __init__(self, shape: TransformerShape, sublayers: int) -> None:
         super().__init__()
-        speeds = 1000 ** -(torch.arange(0, head_width, 2) / head_width)
-        angles = torch.outer(torch.arange(MAX_POSITIONS), speeds)
-        self.register_buffer("cosines", angles.cos().repeat(1, 2), persistent=False)
-        self.register_buffer("sines", torch.cat([-angles.sin(), angles.sin()], 1), persistent=False)
+        self.before = unchanged if shape.classic else normalise
+        norm = nn.LayerNorm if shape.classic else nn.Identity
+        self.norms = stack(norm(shape.width) for _ in range(sublayers))
+        self.dropout = nn.Dropout(0)
 
-    def forward(self, positions: Tensor) -> Turns:
-        return self.cosines[positions], self.sines[positions]
+    def add(self, sublayer: int, x: Tensor, change: Tensor) -> Tensor:
+        return self.norms[sublayer](x + self.dropout(change))
 
 
-class EncoderLayer(nn.Module):
-    def __init__(self, shape: TransformerShape, dropout: float) -> None:
-        super().__init__()
+class EncoderLayer(Layer):
+    def __init__(self, shape: TransformerShape) -> None:
+        super().__init__(shape, 2)
         self.attention = SelfAttention(shape)
         self.feed_forward = FeedForward(shape)
-        self.dropout = nn.Dropout(dropout)
 
-    def forward(self, x: Tensor, turns: Turns, padding: Tensor) -> Tensor:
-        x = x + self.dropout(self.attention(normalise(x), turns, padding))
-        return x + self.dropout(self.feed_forward(normalise(x)))
+    def forward(self, x: Tensor, turns: Turns | None, padding: Tensor) -> Tensor:
+        x = self.add(0, x, self.attention(self.before(x), turns, padding))
+        return self.add(1, x, self.feed_forward(self.before(x)))
 
 
-class DecoderLayer(nn.Module):
-    def __init__(self, shape: TransformerShape, dropout: float) -> None:
-        super().__init__()
+class DecoderLayer(Layer):
+    def __init__(self, shape: TransformerShape) -> None:
+        super().__init__(shape, 3)
         self.mixer = SSRU(shape) if shape.decoder == "ssru" else SelfAttention(shape)
         self.source = SourceAttention(shape)
         self.feed_forward = FeedForward(shape)
-        self.dropout = nn.Dropout(dropout)
 
     def forward(
         self, x: Tensor, mixed: Tensor, keys: Tensor, values: Tensor, padding: Tensor
     ) -> Tensor:
         """The rest of the layer, given what its mixer made of `x`."""
-        x = x + self.dropout(mixed)
-        x = x + self.dropout(self.source(normalise(x), keys, values, padding))
-        return x + self.dropout(self.feed_forward(normalise(x)))
+        x = self.add(0, x, mixed)
+        x = self.add(1, x, self.source(self.before(x), keys, values, padding))
+        return self.add(2, x, self.feed_forward(self.before(x)))
 
 
 class SelfAttention(nn.Module):
     def __init__(self, shape: TransformerShape) -> None:
         super().__init__()
         self.heads, self.head_width = shape.heads, shape.width // shape.heads
-        self.inputs = linear(shape.width, 3 * shape.width)
-        self.output = linear(shape.width, shape.width, zero=True)
+        self.inputs = linear(shape.width, 3 * shape.width, bias=shape.classic)
+        self.output = linear(shape.width, shape.width, bias=shape.classic, zero=True)
 
-    def forward(self, x: Tensor, turns: Turns, padding: Tensor | None = None) -> Tensor:
+    def forward(self, x: Tensor, turns: Turns | None, padding: Tensor | None = None) -> Tensor:
         """Attend to all but the padding or, in the decoder, which gives none, to the past."""
         queries, keys, values = self._project(x, turns)
         return self.output(attend(queries, keys, values, padding, padding is None))
 
-    def start(self, rows: int) -> Tensor:
-        return torch.zeros(rows, 2 * self.heads, 0, self.head_width)
+    def start(self, padding: Tensor) -> Tensor:
+        return padding.new_zeros(padding.shape[0], 2 * self.heads, 0, self.head_width)
 
-    def step(self, x: Tensor, turns: Turns, past: Tensor) -> tuple[Tensor, Tensor]:
+    def step(self, x: Tensor, turns: Turns | None, past: Tensor) -> tuple[Tensor, Tensor]:
         queries, keys, values = self._project(x[:, None], turns)
         past = torch.cat([past, torch.cat([keys, values], 1)], 2)
         keys, values = past.chunk(2, 1)
         return self.output(attend(queries, keys, values)), past
 
-    def _project(self, x: Tensor, turns: Turns) -> tuple[Tensor, Tensor, Tensor]:
+    def _project(self, x: Tensor, turns: Turns | None) -> tuple[Tensor, Tensor, Tensor]:
         queries, keys, values = split_heads(self.inputs(x), 3, self.heads)
         return rotate(queries, turns), rotate(keys, turns), values
 
@@ -173,17 +195,17 @@ class SSRU(nn.Module):
         # Some channels start out forgetting at once, and others remembering the whole sentence.
         self.forget_bias = nn.Parameter(torch.linspace(-2, 3, shape.width))
 
-    def forward(self, x: Tensor, turns: Turns) -> Tensor:
+    def forward(self, x: Tensor, turns: Turns | None) -> Tensor:
         news, forgets = self._project(x)
         cells = [torch.zeros_like(news[:, 0])]
         for new, forget in zip(news.unbind(1), forgets.unbind(1), strict=True):
             cells.append(torch.lerp(new, cells[-1], forget))
         return torch.stack(cells[1:], 1).relu()
 
-    def start(self, rows: int) -> Tensor:
-        return torch.zeros(rows, self.width)
+    def start(self, padding: Tensor) -> Tensor:
+        return padding.new_zeros(padding.shape[0], self.width)
 
-    def step(self, x: Tensor, turns: Turns, cell: Tensor) -> tuple[Tensor, Tensor]:
+    def step(self, x: Tensor, turns: Turns | None, cell: Tensor) -> tuple[Tensor, Tensor]:
         new, forget = self._project(x)
         cell = new + forget * (cell - new)
         return cell.relu(), cell
@@ -197,9 +219,13 @@ class SourceAttention(nn.Module):
     def __init__(self, shape: TransformerShape) -> None:
         super().__init__()
         self.heads = shape.heads
-        self.query = linear(shape.width, shape.width)
-        self.memory = linear(shape.width, 2 * shape.width)
-        self.output = linear(shape.width, shape.width, zero=True)
+        self.query = linear(shape.width, shape.width, bias=shape.classic)
+        self.memory = linear(shape.width, 2 * shape.width, bias=shape.classic)
+        self.glance = Glance()
+        self.output = linear(shape.width, shape.width, bias=shape.classic)
+        # Source words pass through whole at first, so that a lexicon is learnt from step one.
+        nn.init.eye_(self.memory.weight[shape.width :])
+        nn.init.eye_(self.output.weight)
 
     def project(self, encoded: Tensor) -> tuple[Tensor, ...]:
         """Keys and values, made once for all the steps and hypotheses of a sentence."""
@@ -207,50 +233,17 @@ class SourceAttention(nn.Module):
 
     def forward(self, x: Tensor, keys: Tensor, values: Tensor, padding: Tensor) -> Tensor:
         (queries,) = split_heads(self.query(x), 1, self.heads)
-        return self.output(attend(queries, keys, values, padding))
+        return self.output(self.glance(queries, keys, values, padding))
 
 
 class FeedForward(nn.Sequential):
     def __init__(self, shape: TransformerShape) -> None:
         super().__init__(
-            linear(shape.width, shape.feed_forward),
-            nn.ReLU(inplace=True),
-            linear(shape.feed_forward, shape.width, zero=True),
+            linear(shape.width, shape.feed_forward, bias=shape.classic),
+            _ACTIVATIONS[shape.activation](),
+            linear(shape.feed_forward, shape.width, bias=shape.classic, zero=True),
         )
 
 
-def linear(inputs: int, outputs: int, *, zero: bool = False) -> nn.Linear:
-    """Output projections start at `zero`, so that each layer starts as the identity."""
-    layer = nn.Linear(inputs, outputs, bias=False)
-    if zero:
-        nn.init.zeros_(layer.weight)
-    return layer
-
-
-def normalise(x: Tensor) -> Tensor:
-    return functional.rms_norm(x, x.shape[-1:], eps=1e-6)
-
-
-def split_heads(x: Tensor, parts: int, heads: int) -> tuple[Tensor, ...]:
-    """Cut [sentence, token, width] into `parts` of [sentence, head, token, head width]."""
-    return tuple(part.unflatten(-1, (heads, -1)).transpose(1, 2) for part in x.chunk(parts, -1))
-
-
-def rotate(x: Tensor, turns: Turns) -> Tensor:
-    cosines, sines = turns
-    return (x * cosines + x.roll(x.shape[-1] // 2, -1) * sines).type_as(x)
-
-
-def attend(
-    queries: Tensor,
-    keys: Tensor,
-    values: Tensor,
-    padding: Tensor | None = None,
-    causal: bool = False,
-) -> Tensor:
-    if padding is not None:  # ONNX Runtime wants a row of it for each query
-        padding = padding.expand(-1, -1, queries.shape[2], -1)
-    heads = functional.scaled_dot_product_attention(
-        queries, keys, values, padding, is_causal=causal
-    )
-    return heads.transpose(1, 2).flatten(2)
+def unchanged(x: Tensor) -> Tensor:
+    return x

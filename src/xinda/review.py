@@ -1,12 +1,11 @@
 """Tell the user what to review: failed checks as messages, and every segment in a report."""
 
-import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, nullcontext
 from dataclasses import dataclass
 from pathlib import Path
 
-from xinda.engine.vocabulary import Vocabulary
+from xinda.engine.vocabularies import Vocabulary
 from xinda.memory import Memory
 from xinda.quality.report import Row, place_of, write_report
 from xinda.quality.results import Translation
@@ -38,7 +37,3 @@ class Review:
 def reviewing(report: Path | None, vocabulary: Vocabulary, memory: Memory) -> Iterator[Review]:
     with write_report(report) if report else nullcontext() as add_row:
         yield Review(add_row, vocabulary, memory)
-
-
-def warn(message: str) -> None:
-    print(f"xinda: {message}", file=sys.stderr)

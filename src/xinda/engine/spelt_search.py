@@ -1,0 +1,121 @@
+"""The same search for a model that knows no markers: it writes each slot token by token.
+
+The beam is shared among hypotheses by how many slots they have placed (Post and Vilar 2018), or
+those that put a slot off would crowd out those that have paid for one.
+"""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from xinda.engine import markers
+from xinda.engine.runtime import Scores
+from xinda.engine.search import NEVER, Beams, Hypothesis, Request, pad
+from xinda.engine.shortlist import Ids
+from xinda.engine.stand_ins import Spelling
+
+_SLOT_COST = np.float32(5)  # what a hypothesis is expected to pay for each slot that it still owes
+
+
+class SpeltBeams(Beams):
+    """A sentence's `script` holds its slots' spellings as columns, each spelling ended by a 0.
+
+    A hypothesis's `cursor` points at what it must write next, and so at a 0 between slots.
+    """
+
+    def _offer(self, requests: Sequence[Request], words: Ids) -> Ids:
+        width, vocabulary = self._book.width, self._searcher.vocabulary
+        self._starts: Ids = np.zeros((len(requests), width, 2), np.intp)
+        self._lengths: Ids = np.zeros((len(requests), width), np.intp)
+        offers, scripts, reserves = [], [], []
+        for row, (request, text) in enumerate(zip(requests, words, strict=True)):
+            assert request.spelt
+            script, spellings = [markers.PAD], request.spelt.spellings
+            for number, slot in enumerate(request.rules.slots[1:], 1):
+                for way, ids in enumerate(spellings[slot.marker].encodings(vocabulary)):
+                    self._starts[row, number, way] = len(script)
+                    self._lengths[row, number] = max(self._lengths[row, number], len(ids))
+                    script += *ids, markers.PAD
+            offer = np.union1d(text, script)
+            offers.append(offer)
+            scripts.append(np.where(script, np.searchsorted(offer, script) + width, 0))
+            reserved = np.union1d(
+                np.setdiff1d(script, text), self._stand_in_ids(spellings, [*request.ids, *script])
+            )
+            reserves.append(np.flatnonzero(np.isin(offer, reserved)) + width)
+        self._scripts: Ids = pad(scripts)
+        self._reserved: Ids = pad(reserves)  # for slots alone
+        self._cursors: Ids = np.zeros((len(requests), 1), np.intp)
+        self._previous: Ids = np.full((len(requests), 1), markers.START)
+        return np.hstack([pad([[markers.END]] * len(requests), width), pad(offers)])
+
+    def _stand_in_ids(self, spellings: dict[int, Spelling], ids: list[int]) -> list[int]:
+        stand_ins = {each.text for each in spellings.values() if each.is_stand_in}
+        texts = self._searcher.vocabulary.texts
+        return [n for n in ids if not stand_ins.isdisjoint(texts[n])]
+
+    def _steps_owed(self) -> Ids:
+        slots = np.arange(self._book.width)
+        is_missing = self._book.missing(self._placement)[..., None] >> slots & 1
+        return (is_missing * (self._lengths[:, None] + 1)).sum(2)
+
+    def run(self) -> list[list[Hypothesis]]:
+        return [
+            [each._replace(ids=[n for n in each.ids if n != markers.PAD]) for each in found]
+            for found in super().run()
+        ]
+
+    def _step(self, position: int) -> Scores:
+        """Score each slot as the likelier first token of its two spellings."""
+        scores = self._decoding.step(self._previous, position)
+        rows, hypotheses = np.arange(len(scores))[:, None], np.arange(scores.shape[1])[None]
+        self._due = self._scripts[rows, self._cursors]
+        self._due_scores = scores[rows, hypotheses, self._due]
+        firsts = self._scripts[rows[..., None], self._starts]
+        ways = scores[rows[..., None, None], hypotheses[..., None, None], firsts[:, None]]
+        self._entries = np.where(
+            ways[..., 0] >= ways[..., 1], self._starts[:, None, :, 0], self._starts[:, None, :, 1]
+        )
+        slot_scores = ways.max(3)
+        scores[rows[..., None], hypotheses[..., None], self._reserved[:, None]] = NEVER
+        scores[:, :, : self._book.width] = slot_scores
+        return scores
+
+    def _next_choices(self, position: int) -> tuple[Ids, Scores]:
+        """Inside a slot there is one choice, which leaves no id in the translation."""
+        ids, scores = super()._next_choices(position)
+        is_inside, width = self._due > 0, self._book.width
+        scores[is_inside] = NEVER
+        scores[is_inside, width], ids[is_inside, width] = self._due_scores[is_inside], markers.PAD
+        return ids, scores
+
+    def _select(self, scores: Scores) -> tuple[Ids, Scores]:
+        """The best for each number of slots placed, then the second best for each, and so on."""
+        is_slot = np.arange(scores.shape[2]) < self._book.width
+        placed = np.bitwise_count(self._placement.placed)[..., None] + is_slot
+        placed, flat = placed.reshape(len(scores), -1), scores.reshape(len(scores), -1)
+        order = np.lexsort((-flat, placed))
+        placed, flat = (np.take_along_axis(each, order, 1) for each in (placed, flat))
+        places = np.arange(flat.shape[1])
+        is_first = np.diff(placed.astype(np.intp), prepend=-1) > 0
+        ranks = places - np.maximum.accumulate(places * is_first, 1)
+        chosen = np.lexsort((-flat - _SLOT_COST * placed, ranks, flat == NEVER))
+        chosen = chosen[:, : self._options.beam]
+        rows = np.arange(len(flat))[:, None]
+        chosen = chosen[rows, np.argsort(-flat[rows, chosen], kind="stable")]
+        return order[rows, chosen], flat[rows, chosen]
+
+    def _extend(self, rows: Ids, parents: Ids, picks: Ids, chosen: Ids) -> None:
+        super()._extend(rows, parents, picks, chosen)
+        width = self._book.width
+        entered = self._entries[rows, parents, np.minimum(picks, width - 1)]
+        cursors = np.where(picks < width, entered, self._cursors[rows, parents])
+        kept = np.arange(len(rows))[:, None]
+        columns = self._scripts[kept, cursors]
+        self._previous = np.where(columns, self._offered[kept, columns], chosen)
+        self._cursors = cursors + (columns > 0)
+
+    def _keep(self, rows: Ids) -> None:
+        super()._keep(rows)
+        self._scripts, self._reserved = self._scripts[rows], self._reserved[rows]
+        self._starts, self._lengths = self._starts[rows], self._lengths[rows]

@@ -1,0 +1,37 @@
+"""One SentencePiece model for both languages."""
+
+from functools import cached_property
+
+from sentencepiece import SentencePieceProcessor
+
+from xinda.engine import markers
+from xinda.engine.vocabularies.base import WORD_START, Vocabulary, spell_chinese, spell_english
+
+BYTES = range(markers.FIRST_TEXT_ID, markers.FIRST_TEXT_ID + 256)
+"""The ids that spell, in UTF-8, any character that the vocabulary lacks."""
+
+
+class SubwordVocabulary(Vocabulary):
+    first_safe_id = BYTES[0x80]
+
+    def __init__(self, serialized: bytes) -> None:
+        self.serialized = serialized
+        self._processor = SentencePieceProcessor(model_proto=serialized)
+
+    def __len__(self) -> int:
+        return int(self._processor.get_piece_size())
+
+    def encode_english(self, text: str) -> list[int]:
+        return self._processor.encode(spell_english(text))
+
+    def encode_chinese(self, text: str) -> list[int]:
+        return self._processor.encode(spell_chinese(text))
+
+    def _join(self, ids: list[int]) -> str:
+        return self._processor.decode(ids)
+
+    @cached_property
+    def texts(self) -> list[str]:
+        first = BYTES.stop
+        pieces = self._processor.id_to_piece(list(range(first, len(self))))
+        return [""] * first + [piece.replace(WORD_START, " ") for piece in pieces]

@@ -1,0 +1,108 @@
+"""Text with XML tags in it, as translation tools send it. It need not be well formed."""
+
+import html
+import re
+from collections.abc import Collection
+from dataclasses import dataclass
+
+from xinda.formats.documents import MAX_DEPTH, SourceText
+from xinda.formats.splicing import Builder, Splice, SplicedText
+from xinda.text.spans import Kind, Piece, text_of
+
+_MARKUP = re.compile(
+    r"""<(?P<end>/)?(?P<name>[^\W\d][\w:.-]*+)(?:[^<>"']++|"[^"<]*+"|'[^'<]*+')*+>"""
+    r"|<!--(?:.*?-->|.*)|<\?[^<>]*+>|<!\[CDATA\[(?:.*?\]\]>|.*)|<![A-Z][^<>]*+>",
+    re.DOTALL,
+)
+_ENTITY = re.compile(r"&(?:lt|gt|amp|quot|apos|#[0-9]{1,7}|#x[0-9A-Fa-f]{1,6});")
+_OWN_ENTITY = re.compile(r"(&(?!(?:lt|gt|amp|quot|apos);)[A-Za-z]\w*;)")
+
+
+@dataclass(frozen=True)
+class TagRules:
+    """A tag stands inside its sentence, unless these say otherwise."""
+
+    kept: Collection[str] = ()  # whose content is not prose
+    splitting: Collection[str] = ()
+    joining: Collection[str] = ()
+    splits_siblings: bool = True  # where no text stands between them, as in an outline
+
+
+def read_tagged_text(source: SourceText, rules: TagRules) -> SplicedText:
+    return SplicedText(source.text, _Reader(source, rules).splices)
+
+
+class _Reader:
+    def __init__(self, source: SourceText, rules: TagRules) -> None:
+        self._source, self._rules, self._text = source, rules, source.text
+        self._builder, self._began = Builder(), 0
+        self._open: list[str] = []
+        self._closed_at: int | None = None
+        self.splices: list[Splice] = []
+        position = 0
+        while tag := _MARKUP.search(self._text, position):
+            self._add_text(self._text[position : tag.start()])
+            position = self._add_tag(tag)
+        self._add_text(self._text[position:])
+        self._end_passage(len(self._text), len(self._text))
+
+    def _add_tag(self, tag: re.Match[str]) -> int:
+        """Take in a tag, or a whole element that is kept, and return where it ends."""
+        name, is_empty, rules = tag["name"], tag[0].endswith("/>"), self._rules
+        start, end = tag.span()
+        if name in rules.kept and not tag["end"]:
+            end = end if is_empty else self._end_of_element(tag)
+            self._builder.add(Kind.PLACEHOLDER, self._text[start:end], range(start, end))
+        elif name in rules.splitting:
+            self._end_passage(start, end)
+        elif not name or is_empty:
+            kind = Kind.BREAK if name == "br" else Kind.MARKUP
+            self._builder.add(kind, tag[0], range(start, end))
+        elif tag["end"]:
+            self._open = self._open[:-1]
+            self._builder.close(name, tag[0], range(start, end))
+            self._closed_at = None if name in rules.joining else end
+        else:
+            self._open.append(name)
+            if len(self._open) > MAX_DEPTH:
+                raise self._source.too_deep(start)
+            if name not in rules.joining and self._follows_sibling(start):
+                self._end_passage(start, start)
+            self._builder.open(name, tag[0], range(start, end))
+        return end
+
+    def _follows_sibling(self, start: int) -> bool:
+        if (
+            self._closed_at is None
+            or self._builder.has_bare_text
+            or not self._rules.splits_siblings
+        ):
+            return False
+        between, self._closed_at = self._text[self._closed_at : start], None
+        return not between or (between.isspace() and "\n" in between)
+
+    def _end_of_element(self, opening: re.Match[str]) -> int:
+        depth = 1
+        for tag in _MARKUP.finditer(self._text, opening.end()):
+            if tag["name"] == opening["name"] and not tag[0].endswith("/>"):
+                depth += -1 if tag["end"] else 1
+                if not depth:
+                    return tag.end()
+        return len(self._text)
+
+    def _add_text(self, raw: str) -> None:
+        for number, part in enumerate(_OWN_ENTITY.split(raw)):
+            if number % 2:
+                self._builder.add(Kind.CODE, part, part)
+            else:
+                self._builder.add_text(_ENTITY.sub(lambda found: html.unescape(found[0]), part))
+
+    def _end_passage(self, end: int, following: int) -> None:
+        if self._builder.has_text:
+            passage = self._builder.build(self._source.line_at(self._began))
+            self.splices.append(Splice(range(self._began, end), passage, _escape))
+        self._builder, self._began = Builder(), following
+
+
+def _escape(piece: Piece) -> str:
+    return html.escape(text_of(piece), quote=False)

@@ -1,0 +1,1 @@
+"""Import a Marian model, such as OPUS-MT, into our own Transformer."""
