@@ -15,6 +15,7 @@ import time
 from collections import defaultdict
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -25,8 +26,8 @@ PEER_BATCH_HYPOTHESES = 128  # the fastest of 32 and 128 sentences, greedy and a
 @dataclass(frozen=True)
 class Workload:
     lines: list[str]
-    glossary: Path
-    sentences: list[tuple[list[int], int]]  # each one's source ids and number of output tokens
+    glossary: Path | None
+    sentences: list[tuple[list[str], int]]  # each one's source tokens and number of output tokens
     model: Path | None
     beam: int
     threads: int
@@ -50,7 +51,8 @@ def plan(data: Path, model: Path | None, beam: int, threads: int) -> Workload:
     ]
     found = translator.model.search(requests, translator.options)
     sentences = [
-        (each.ids, len(best.ids)) for each, (best, *_) in zip(requests, found, strict=True)
+        (list(map(str, each.ids)), len(best.ids))
+        for each, (best, *_) in zip(requests, found, strict=True)
     ]
     return Workload(lines, glossary, sentences, model, beam, threads)
 
@@ -110,7 +112,7 @@ def run_peer(work: Workload, folder: str, batch_size: int) -> tuple[float, float
     peer = Translator(folder, compute_type="int8", inter_threads=work.threads, intra_threads=1)
     by_length = defaultdict(list)
     for source, length in work.sentences:
-        by_length[length].append(list(map(str, source)))
+        by_length[length].append(source)
 
     def translate() -> None:
         pending = [
@@ -148,19 +150,26 @@ def in_new_process(
         return pool.apply(function, arguments)
 
 
-def compare(work: Workload, peer_folder: str, rounds: int) -> None:
+Contender = Callable[[Workload], tuple[float, float]]
+
+
+def compare(work: Workload, peer_folder: str, rounds: int, ours: dict[str, Contender]) -> None:
     batch_size = PEER_BATCH_HYPOTHESES // work.beam
-    ours, peers = [], []
+    peer = f"CTranslate2, batches of {batch_size}"
+    contenders = ours | {peer: partial(run_peer, folder=peer_folder, batch_size=batch_size)}
+    runs = defaultdict(list)
     for _ in range(rounds):
-        ours.append(in_new_process(run_xinda, work))
-        peers.append(in_new_process(run_peer, work, peer_folder, batch_size))
+        for name, contender in contenders.items():
+            runs[name].append(in_new_process(contender, work))
     tokens = sum(length for _, length in work.sentences)
     print(f"Beam {work.beam}: {len(work.sentences):,} sentences, {tokens:,} output tokens")
-    for name, runs in (("Xinda", ours), (f"CTranslate2, batches of {batch_size}", peers)):
-        seconds, megabytes = map(statistics.median, zip(*runs, strict=True))
-        print(f"  {name:30}{tokens / seconds:8,.0f} tokens/s{megabytes:6.0f} MB")
-    ratios = [peer[0] / our[0] for our, peer in zip(ours, peers, strict=True)]
-    print(f"  Ratio {statistics.median(ratios):.2f} (from {min(ratios):.2f} to {max(ratios):.2f})")
+    for name, own in runs.items():
+        seconds, megabytes = map(statistics.median, zip(*own, strict=True))
+        ratios = [theirs[0] / mine[0] for mine, theirs in zip(own, runs[peer], strict=True)]
+        print(
+            f"  {name:30}{tokens / seconds:8,.0f} tokens/s{megabytes:6.0f} MB   ratio "
+            f"{statistics.median(ratios):.2f} (from {min(ratios):.2f} to {max(ratios):.2f})"
+        )
 
 
 def main() -> None:
@@ -180,9 +189,8 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as folder:
         build_peer(options.model, Path(folder))
         for beam in (1, 4):
-            compare(
-                plan(options.data, options.model, beam, options.threads), folder, options.rounds
-            )
+            work = plan(options.data, options.model, beam, options.threads)
+            compare(work, folder, options.rounds, {"Xinda": run_xinda})
 
 
 if __name__ == "__main__":

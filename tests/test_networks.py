@@ -58,6 +58,16 @@ def test_the_exported_step_agrees_with_the_training_pass(fields, tmp_path):
     )
     steps = [decoding.step(previous[:, [n]].numpy(), n) for n in range(6)]
     np.testing.assert_allclose(np.concatenate(steps, 1), wanted, atol=2e-4)
+    # Two hypotheses each, of which the second takes over the first's place at the next step.
+    decoding = Decoding(
+        Runtime(ModelFolder(tmp_path)), source.numpy(), offered.repeat(2, 1).numpy()
+    )
+    decoding.step(previous[:, :1].numpy(), 0)
+    decoding.reorder(np.array([0, 0, 1, 1]))
+    for n in range(1, 6):
+        scores = decoding.step(np.stack([np.full(2, 9), previous[:, n]], 1), n)
+        np.testing.assert_allclose(scores[:, 1], wanted[:, n], atol=2e-4)
+        decoding.reorder(np.array([1, 1, 3, 3]))
     unpadded = network(source[1:, :2], previous[1:])
     torch.testing.assert_close(unpadded, network(source, previous)[1:], atol=1e-4, rtol=0)
 

@@ -4,8 +4,9 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 
+from xinda.engine.model import Model
 from xinda.engine.rules import Rules
-from xinda.engine.search import Hypothesis, Request
+from xinda.engine.search import Hypothesis, Request, SearchOptions
 from xinda.engine.slots import Source, decode_target, encode_source
 from xinda.engine.vocabularies import Vocabulary
 from xinda.glossary import Glossary, Matches
@@ -205,3 +206,14 @@ class Line:
     def _has_converted_span(self, masks: Iterable[str]) -> bool:
         spans = map(self._spans.__getitem__, masks)
         return any(span.kind is Kind.TERM or span.target != span.source for span in spans)
+
+
+def draft_lines(model: Model, texts: Sequence[str], beam: int = 1) -> list[Line]:
+    """Search just once, for a network that fails so many checks that more would not mend it."""
+    glossary = Glossary()
+    lines = [Line(Segment(text), glossary, model.vocabulary) for text in texts]
+    drafts = [draft for line in lines for draft in line.drafts]
+    found = model.search([draft.request for draft in drafts], SearchOptions(beam))
+    for draft, hypotheses in zip(drafts, found, strict=True):
+        draft.consider(hypotheses, model.vocabulary)
+    return lines

@@ -2,9 +2,9 @@
 
 The encoder takes `source` ids and the batch's `candidates`. It gives three groups of arrays that
 only the decoder understands: a `table` for the batch, a `memory` with a row for each sentence,
-and a `state` with a row for each hypothesis. The decoder takes those, the `previous` ids and their
-`position`, and each sentence's own `columns` among the candidates, with `penalties` on the padding.
-It gives the columns' log probabilities, and the next state.
+and a `state` with a row for each hypothesis or, if it is `shared`, for each sentence. The decoder
+takes those, the `previous` ids and their `position`, and each sentence's own `columns` among the
+candidates, with `penalties` on the padding. It gives the columns' log probabilities, and the next state.
 """
 
 from collections.abc import Sequence
@@ -19,6 +19,8 @@ from xinda.engine.folder import DECODER, ENCODER, WEIGHTS, ModelFolder
 from xinda.engine.shortlist import Ids
 
 Scores = NDArray[np.float32]
+_SLOWER_FUSED = ["SkipLayerNormFusion"]
+
 Arrays = dict[str, NDArray[Any]]
 
 
@@ -41,7 +43,12 @@ class Runtime:
         options.log_severity_level = 3
         options.add_external_initializers_from_files_in_memory([WEIGHTS], [weights], [len(weights)])
         self._encoder, self._decoder = (
-            onnxruntime.InferenceSession(model.read(name), options, ["CPUExecutionProvider"])
+            onnxruntime.InferenceSession(
+                model.read(name),
+                options,
+                ["CPUExecutionProvider"],
+                disabled_optimizers=_SLOWER_FUSED,
+            )
             for name in (ENCODER, DECODER)
         )
         self._encoder_outputs = [output.name for output in self._encoder.get_outputs()]
@@ -67,9 +74,12 @@ class Decoding:
             "penalties": np.where(offered == markers.PAD, np.float32(-np.inf), 0)[:, None],
             **graphs.encode(sources, np.flatnonzero(is_candidate)),
         }
-        self._of_hypotheses = [name for name in self._inputs if name.startswith("state")]
+        self._state = [name for name in self._inputs if name.startswith("state")]
+        self._of_hypotheses = [name for name in self._state if not name.endswith("shared")]
         self._of_sentences = [
-            name for name in self._inputs if not name.startswith(("state", "table"))
+            name
+            for name in self._inputs
+            if name not in self._of_hypotheses and not name.startswith("table")
         ]
 
     def step(self, previous: Ids, position: int) -> Scores:
@@ -77,7 +87,7 @@ class Decoding:
         self._inputs.update(previous=previous, position=np.array([position]))
         scores: Scores
         scores, *state = self._graphs.decode(self._inputs)
-        self._inputs.update(zip(self._of_hypotheses, state, strict=True))
+        self._inputs.update(zip(self._state, state, strict=True))
         return scores
 
     def reorder(self, hypotheses: Ids, sentences: Ids | None = None) -> None:

@@ -45,7 +45,7 @@ def complete(settings: Settings, shape: Shape, pairs: int, has_parent: bool) -> 
             "matrix_rate": rate if is_muon else rate / 4
         }
     else:
-        learning |= dict.fromkeys(RATES, 4e-4 if is_muon else 1e-4)
+        learning |= dict.fromkeys(RATES, 6e-4 if is_muon else 1e-4)
         if pairs <= _MOST_PAIRS_TO_ADAPT_TO and not settings.data.teach_slots:
             learning |= {"dropout": 0.1, "warmup_steps": 10}
             stopping |= {"keep": "best", "watch": "bleu", "parent_share": 0.3}

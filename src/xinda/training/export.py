@@ -19,7 +19,7 @@ from torch.export import Dim
 from xinda.engine.folder import DECODER, ENCODER, WEIGHTS
 from xinda.training.batches import Batch
 from xinda.training.freezing import FrozenEmbedding, Product, freeze
-from xinda.training.live import own_scores
+from xinda.training.live import name_part, own_scores
 from xinda.training.networks.base import Network
 from xinda.training.weights import Precision
 
@@ -87,7 +87,10 @@ def _example(network: Network, frozen: Network, size: int) -> Arguments:
     source, candidates = torch.full((sentences, length), 2), torch.arange(size + 8)
     previous = torch.ones(sentences, hypotheses, dtype=torch.long)
     memory = network.eval().encode(source)
-    state = [part.repeat_interleave(hypotheses, 0) for part in network.start(memory)]
+    state = [
+        part if network.is_shared(number) else part.repeat_interleave(hypotheses, 0)
+        for number, part in enumerate(network.start(memory))
+    ]
     for position in range(size + 10):
         _, state = network.step(previous, torch.tensor([position]), memory, state)
     return {
@@ -106,7 +109,7 @@ def _example(network: Network, frozen: Network, size: int) -> Arguments:
 
 
 def _trace(
-    graph: nn.Module, small: Arguments, large: Arguments, outputs: list[str]
+    graph: EncoderGraph | DecoderGraph, small: Arguments, large: Arguments, outputs: list[str]
 ) -> onnx.ModelProto:
     def varying(one: Any, other: Any) -> Any:
         if isinstance(one, list):
@@ -120,8 +123,8 @@ def _trace(
         program = torch.onnx.export(
             graph.eval(),
             tuple(small[name] for name in inputs),
-            input_names=_names(inputs, small),
-            output_names=_names(outputs, small),
+            input_names=_names(graph.network, inputs, small),
+            output_names=_names(graph.network, outputs, small),
             dynamic_shapes=tuple(varying(small[name], large[name]) for name in inputs),
             opset_version=_OPSET,
             verbose=False,
@@ -130,11 +133,15 @@ def _trace(
     return program.model_proto
 
 
-def _names(groups: list[str], example: Arguments) -> list[str]:
+def _names(network: Network, groups: list[str], example: Arguments) -> list[str]:
     names = []
     for group in groups:
         parts = example[group]
-        names += [f"{group}_{n}" for n in range(len(parts))] if isinstance(parts, list) else [group]
+        names += (
+            [name_part(network, group, n) for n in range(len(parts))]
+            if isinstance(parts, list)
+            else [group]
+        )
     return names
 
 

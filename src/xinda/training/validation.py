@@ -6,9 +6,9 @@ from typing import NamedTuple
 from xinda.corpus.examples import encode_pair
 from xinda.corpus.marking import Pair
 from xinda.engine.model import Model
+from xinda.lines import draft_lines
 from xinda.quality.scores import plain_bleu
 from xinda.training.batches import group_by_length
-from xinda.training.live import draft_lines
 from xinda.training.trainer import Trainer
 
 _MAX_TRANSLATED = 300

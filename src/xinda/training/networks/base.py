@@ -82,6 +82,10 @@ class Network(nn.Module, ABC):
     ) -> tuple[Tensor, list[Tensor]]:
         """Output vectors [sentence, hypothesis, width] for one more id each, and the new state."""
 
+    def is_shared(self, number: int) -> bool:
+        """Whether a part of the state has a row for each sentence, which its hypotheses share."""
+        return False
+
     def source_rows(self, ids: Tensor) -> tuple[nn.Embedding, Tensor]:
         """The table that embeds the source, and some ids' rows in it."""
         return self.embedding, ids

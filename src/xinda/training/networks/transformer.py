@@ -96,7 +96,11 @@ class Transformer(Network):
         return self.finish(x) * self.output_gain
 
     def start(self, memory: list[Tensor]) -> list[Tensor]:
-        return [layer.mixer.start(memory[0]) for layer in self.decoder]
+        return [part for layer in self.decoder for part in layer.mixer.start(memory[0])]
+
+    def is_shared(self, number: int) -> bool:
+        pattern = self.decoder[0].mixer.SHARED
+        return pattern[number % len(pattern)]
 
     def step(
         self, previous: Tensor, position: Tensor, memory: list[Tensor], state: list[Tensor]
@@ -104,14 +108,13 @@ class Transformer(Network):
         padding, *memory = memory
         x = self.embed(self.embedding, previous) + self.target_positions(position)
         turns = self._turns(position)
-        following = []
-        for layer, keys, values, past in zip(
-            self.decoder, memory[::2], memory[1::2], state, strict=True
-        ):
-            mixed, past = layer.mixer.step(layer.before(x).flatten(0, 1), turns, past)
+        parts, following = iter(state), list[Tensor]()
+        for layer, keys, values in zip(self.decoder, memory[::2], memory[1::2], strict=True):
+            past = [next(parts) for _ in layer.mixer.SHARED]
+            mixed, *past = layer.mixer.step(layer.before(x), turns, past)
             # The hypotheses of a sentence attend to its memory together, as if they were tokens.
-            x = layer(x, mixed.view_as(x), keys, values, padding)
-            following.append(past)
+            x = layer(x, mixed, keys, values, padding)
+            following += past
         return self.finish(x) * self.output_gain, following
 
     def _turns(self, positions: Tensor) -> Turns | None:
@@ -160,6 +163,8 @@ class DecoderLayer(Layer):
 
 
 class SelfAttention(nn.Module):
+    SHARED = (True, True, False)
+
     def __init__(self, shape: TransformerShape) -> None:
         super().__init__()
         self.heads, self.head_width = shape.heads, shape.width // shape.heads
@@ -171,14 +176,21 @@ class SelfAttention(nn.Module):
         queries, keys, values = self._project(x, turns)
         return self.output(attend(queries, keys, values, padding, padding is None))
 
-    def start(self, padding: Tensor) -> Tensor:
-        return padding.new_zeros(padding.shape[0], 2 * self.heads, 0, self.head_width)
+    def start(self, padding: Tensor) -> list[Tensor]:
+        shapes = [(self.heads, 0, self.head_width)] * 2 + [(0,)]
+        return [padding.new_zeros(padding.shape[0], *shape) for shape in shapes]
 
-    def step(self, x: Tensor, turns: Turns | None, past: Tensor) -> tuple[Tensor, Tensor]:
-        queries, keys, values = self._project(x[:, None], turns)
-        past = torch.cat([past, torch.cat([keys, values], 1)], 2)
-        keys, values = past.chunk(2, 1)
-        return self.output(attend(queries, keys, values)), past
+    def step(self, x: Tensor, turns: Turns | None, past: list[Tensor]) -> list[Tensor]:
+        """A sentence keeps all its hypotheses' keys and values, so that none is ever reordered.
+
+        Each hypothesis has a `lineage`, which masks those that are not its ancestors'.
+        """
+        queries, keys, values = self._project(x, turns)
+        keys, values = torch.cat([past[0], keys], 2), torch.cat([past[1], values], 2)
+        others = 1e4 * (torch.eye(x.shape[1], device=x.device) - 1).repeat(x.shape[0], 1)
+        lineage = torch.cat([past[2], others], 1)
+        mask = lineage.view(x.shape[0], 1, x.shape[1], -1)
+        return [self.output(attend(queries, keys, values, mask)), keys, values, lineage]
 
     def _project(self, x: Tensor, turns: Turns | None) -> tuple[Tensor, Tensor, Tensor]:
         queries, keys, values = split_heads(self.inputs(x), 3, self.heads)
@@ -187,6 +199,8 @@ class SelfAttention(nn.Module):
 
 class SSRU(nn.Module):
     """A gated running average of its inputs: the whole past in one vector."""
+
+    SHARED = (False,)
 
     def __init__(self, shape: TransformerShape) -> None:
         super().__init__()
@@ -202,13 +216,13 @@ class SSRU(nn.Module):
             cells.append(torch.lerp(new, cells[-1], forget))
         return torch.stack(cells[1:], 1).relu()
 
-    def start(self, padding: Tensor) -> Tensor:
-        return padding.new_zeros(padding.shape[0], self.width)
+    def start(self, padding: Tensor) -> list[Tensor]:
+        return [padding.new_zeros(padding.shape[0], self.width)]
 
-    def step(self, x: Tensor, turns: Turns | None, cell: Tensor) -> tuple[Tensor, Tensor]:
-        new, forget = self._project(x)
-        cell = new + forget * (cell - new)
-        return cell.relu(), cell
+    def step(self, x: Tensor, turns: Turns | None, past: list[Tensor]) -> list[Tensor]:
+        new, forget = self._project(x.flatten(0, 1))
+        cell = new + forget * (past[0] - new)
+        return [cell.relu().view_as(x), cell]
 
     def _project(self, x: Tensor) -> tuple[Tensor, Tensor]:
         new, gate = self.inputs(x).float().chunk(2, -1)
