@@ -5,6 +5,7 @@ import sys
 from pathlib import Path
 
 import pytest
+import torch
 from hypothesis import HealthCheck, settings
 
 from xinda import Translator
@@ -22,7 +23,9 @@ settings.register_profile(
 )
 settings.load_profile("seeded")
 
+os.environ["OMP_NUM_THREADS"] = "1"  # tests run side by side, and tiny networks need no more
 os.environ["no_proxy"] = ",".join(filter(None, [os.environ.get("no_proxy"), "127.0.0.1"]))
+torch.set_num_threads(1)
 
 STORED_MODEL = Path(__file__).parent / "data" / "format-1"
 
