@@ -87,7 +87,7 @@ def run_xinda(work: Workload, words: int | None) -> tuple[float, float]:
 def plan(data: Path, model: Path, threads: int) -> Workload:
     """Of the lines that hold no slots, since random weights would never place one."""
     vocabulary, glossary = ModelFolder(model).vocabulary, Glossary()
-    lines, sentences = [], []
+    lines, sentences = [], list[tuple[list[str], int]]()
     for text in read_lines(data / "dev/flores/source.en"):
         drafts = list(Line(Segment(text), glossary, vocabulary).drafts)
         if len(sentences) < SENTENCES and not any(draft.source.slots for draft in drafts):

@@ -12,11 +12,12 @@ from xml.etree import ElementTree
 
 from xinda import Glossary, Problem, Translator
 from xinda.engine import markers
+from xinda.formats.documents import Unit
 from xinda.formats.files import read_lines
 from xinda.formats.pairs import read_pairs
 from xinda.lines import Line
+from xinda.quality.audit import audit_all
 from xinda.quality.scores import score
-from xinda.quality.wording_checks import check_wording
 from xinda.text.segments import Segment
 from xinda.text.sentences import split_chinese
 from xinda.text.typography import punctuate
@@ -68,7 +69,7 @@ def report_unforced(translator: Translator, sources: list[str], glossary: Glossa
 
 
 def report_checks(sets: dict[str, TestSet]) -> None:
-    """How often the checks fail whole references, and ones that were damaged on purpose."""
+    """How often `xinda check` doubts whole references, and ones that were damaged on purpose."""
     rng = random.Random(0)
     failed: dict[str, list[bool]] = defaultdict(list)
     for sources, references in sets.values():
@@ -85,7 +86,8 @@ def report_checks(sets: dict[str, TestSet]) -> None:
                     clause := rng.choice(clauses), clause * 2, 1
                 )
             for damage, text in texts.items():
-                failed[damage].append(repeats_or_omits(check_wording(source, text)))
+                (result,) = audit_all([Unit(1, source, text)], Glossary())
+                failed[damage].append(repeats_or_omits(result.problems))
     for damage, results in failed.items():
         print(f"references {damage}: {fmean(results):.1%} of {len(results):,} repeat or omit")
 

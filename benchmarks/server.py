@@ -31,7 +31,7 @@ class Client:
         self.statuses: Counter[int] = Counter()
 
     def ask(self, method: str, path: str, fields: dict[str, Any] | None = None) -> bytes:
-        self._connection.request(method, path, fields and json.dumps(fields))
+        self._connection.request(method, path, json.dumps(fields) if fields else None)
         response = self._connection.getresponse()
         self.statuses[response.status] += 1
         return response.read()

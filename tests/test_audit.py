@@ -49,6 +49,22 @@ def test_an_audit_finds_faults_and_allows_freedom(terms, english, chinese, expec
 
 
 @pytest.mark.parametrize(
+    ("chinese", "doubts"),
+    [
+        ("请打开这个旧文件，然后阅读每一行，再把它关闭。", []),
+        ("请打开这个旧文件。阅读每一行。", ["omission"]),
+        ("打开旧文件。阅读每一行，阅读每一行。然后关闭它。", ["repetition"]),
+    ],
+)
+def test_a_lost_sentence_or_a_doubled_clause_is_a_doubt(chinese, doubts):
+    english = "Please open the old file. Read every line. Then close it."
+    (result,) = audit_all([Unit(1, english, chinese)], Glossary())
+    assert [(each.kind, each.is_failure) for each in result.problems] == [
+        (kind, False) for kind in doubts
+    ]
+
+
+@pytest.mark.parametrize(
     ("files", "line"),
     [
         ({"a.txt": "Open\nA token\nOpen\n", "b.txt": "打开\n一个词元\n开启\n"}, 3),

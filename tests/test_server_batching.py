@@ -44,7 +44,6 @@ def wait_until(condition):
 
 
 def test_callers_share_batches_and_get_what_they_would_alone(model):
-    model.start()
     with ThreadPoolExecutor(20) as pool:
         results = pool.map(Translator(model).translate, SOURCES[:20])
         wait_until(lambda: sum(model.sizes) + len(model._callers) == 20)
@@ -54,7 +53,6 @@ def test_callers_share_batches_and_get_what_they_would_alone(model):
 
 
 def test_a_long_document_does_not_hold_up_a_sentence(model):
-    model.start()
     with ThreadPoolExecutor(2) as pool:
         pool.submit(Translator(model).translate, SOURCES)
         wait_until(lambda: model.sizes)
@@ -86,7 +84,6 @@ def test_identical_requests_merge_and_a_full_queue_refuses(model, tmp_path, monk
 
 def test_a_fault_reaches_its_caller_and_the_worker_lives_on(model):
     model.search_batch, working = lambda batch: 1 / 0, model.search_batch
-    model.start()
     with pytest.raises(ZeroDivisionError):
         Translator(model).translate(SOURCES[0])
     model.search_batch = working

@@ -9,6 +9,9 @@ import docx
 import pytest
 from deepl.api_data import MultilingualGlossaryDictionaryEntries as Dictionary
 
+from xinda.formats.documents import SourceText
+from xinda.formats.tagged_text import TagRules, read_tagged_text
+
 WITH_GLOSSARY = {"source_lang": "EN", "target_lang": "ZH"}
 
 
@@ -82,6 +85,30 @@ def test_lines_are_joined_on_request(client):
     assert joined.text == client.translate_text("Open the file.", target_lang="ZH").text
 
 
+def test_lines_are_not_joined_in_code_nor_sentences_cut_at_inline_tags(client):
+    def translate(text, markup="xml"):
+        options = {"tag_handling": markup, "ignore_tags": "pre", "split_sentences": "nonewlines"}
+        return client.translate_text(text, target_lang="ZH", **options).text
+
+    assert all(
+        "<pre>cd a\nrm b</pre>" in translate("Run\n<pre>cd a\nrm b</pre>", each)
+        for each in ("xml", "html")
+    )
+    runs = '<g id="1">Delete the </g><g id="2">selected</g><g id="3"> files</g><ph>user name</ph>'
+    assert len(read_tagged_text(SourceText(runs, ""), TagRules()).segments) == 1
+    assert "<ph>user name</ph>" in translate(runs)
+
+
+def test_a_dictionary_for_another_script_replaces_nothing(client, server):
+    made = client.create_multilingual_glossary(
+        "x", [Dictionary("EN", "ZH", {"a b": "甲", "中": "乙"})]
+    )
+    other = {"source_lang": "en", "target_lang": "zh-Hant", "entries": "c\t丙"}
+    answer = server.request("PUT", f"/v3/glossaries/{made.glossary_id}/dictionaries", json=other)
+    assert "make another glossary" in answer.json()["message"]
+    assert client.get_glossary_entries(made.glossary_id) == {"a b": "甲", "中": "乙"}
+
+
 def test_version_2_glossaries(client):
     entries = {"token": "词元（甲）", "C#": "C#"}
     glossary = client.create_glossary("名 <b>", "EN", "ZH", entries)
@@ -98,6 +125,8 @@ def test_version_2_glossaries(client):
         client.get_glossary(glossary.glossary_id)
     from_csv = client.create_glossary_from_csv("csv", "EN", "ZH", '"a, b",甲,en,zh\r\nc,D,en,de\n')
     assert client.get_glossary_entries(from_csv) == {"a, b": "甲"}
+    with pytest.raises(deepl.DeepLException, match="entry 2"):
+        client.create_glossary_from_csv("csv", "EN", "ZH", "a,甲\nport,端口,noun,network")
 
 
 def test_version_3_glossaries(client):

@@ -51,6 +51,13 @@ def test_a_file_comes_back_as_an_attachment(server):
     assert server.get(f"/download_file/{'0' * 32}.html").status_code == 404
 
 
+def test_half_a_character_in_a_file_is_no_fault(server):
+    file = ("a.json", b'{"a": "\\ud800 Open the file"}')
+    assert server.post(
+        "/translate_file", files={"file": file}, data={"source": "en", "target": "zh"}
+    ).ok
+
+
 def test_settings_health_and_suggestions(server):
     assert ".docx" in server.get("/frontend/settings").json()["supportedFilesFormat"]
     assert server.get("/health").json() == {"status": "ok"}

@@ -76,7 +76,7 @@ def test_a_glossary_is_imported_edited_and_exported_with_its_rules(page, server,
     expect(page.locator("#glossary-note")).to_have_text("Imported 2 terms")
     page.get_by_role("button", name="Remove node").click()
     expect(page.locator("#terms tbody tr")).to_have_count(1)
-    page.locator("#terms input").nth(1).fill("端口 | 埠")
+    page.locator("#terms input").nth(1).fill("端口｜埠")
     download(page, "Export").save_as(tmp_path / "out.xlsx")
     assert [entry[:3] for entry in Glossary(tmp_path / "out.xlsx")] == [
         ("port", ("端口", "埠"), ("港口",))
@@ -89,6 +89,26 @@ def test_a_glossary_is_imported_edited_and_exported_with_its_rules(page, server,
     expect(page.locator("#glossaries")).not_to_contain_text(HOSTILE)
 
 
+def test_a_row_stays_with_its_term_and_its_glossary(page, server):
+    new = {"name": "x", "source_lang": "en", "target_lang": "zh", "entries": "port\t端口"}
+    first, second = (server.post("/v2/glossaries", json=new).json()["glossary_id"] for _ in "12")
+    page.goto(server.url)
+    page.locator("#glossaries").select_option(first)
+    page.locator("#terms input").first.fill("port（TCP）")
+    page.keyboard.press("Tab")
+    held = []
+    page.route(f"**/{second}", lambda route: held.append(route))
+    with page.expect_request(f"**/{second}"):
+        page.locator("#glossaries").select_option(second)
+    page.get_by_role("button", name="Remove port").click()
+    held[0].continue_()
+    expect(page.locator("#glossary-note")).to_contain_text("Removed port(TCP)")
+    assert [server.get(f"/v2/glossaries/{id}").json()["entry_count"] for id in (first, second)] == [
+        0,
+        1,
+    ]
+
+
 def test_the_page_asks_for_a_key_speaks_chinese_and_fits_a_phone(page, tmp_path):
     with serve(tmp_path, "--api-key", "secret", "-m", STORED_MODEL) as server:
         page.set_viewport_size({"width": 360, "height": 700})
@@ -99,4 +119,7 @@ def test_the_page_asks_for_a_key_speaks_chinese_and_fits_a_phone(page, tmp_path)
         page.get_by_label("英文", exact=True).fill("Open the old file.\nOpen 15 new pages.")
         expect(page.locator("#chinese")).to_contain_text("打开旧的文件。")
         expect(page.locator("#findings")).to_contain_text("第 2 行 · 数字")
+        page.reload()
+        page.get_by_label("英文", exact=True).fill("Open the old file.")
+        expect(page.locator("#chinese")).to_have_text("打开旧的文件。")
         assert page.evaluate("document.documentElement.scrollWidth") == 360

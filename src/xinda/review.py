@@ -22,8 +22,8 @@ class Review:
         """Take in a segment, and return a message for each check that it fails."""
         if self.add_row:
             lengths = (
-                len(self.vocabulary.encode_english(result.source)),
-                len(self.vocabulary.encode_chinese(result.text)),
+                len(self.vocabulary.encode_english(_as_utf8(result.source))),
+                len(self.vocabulary.encode_chinese(_as_utf8(result.text))),
             )
             is_new = self.memory and result.confidence is not None
             close_match = self.memory.find_close(result.source) if is_new else None
@@ -31,6 +31,11 @@ class Review:
         failed = [problem for problem in result.problems if problem.is_failure]
         self.failures += len(failed)
         return [f"{place_of(name, line)}: {problem.kind}: {problem.detail}" for problem in failed]
+
+
+def _as_utf8(text: str) -> str:
+    """JSON can spell half of a character."""
+    return text.encode(errors="replace").decode()
 
 
 @contextmanager

@@ -4,7 +4,8 @@ The encoder takes `source` ids and the batch's `candidates`. It gives three grou
 only the decoder understands: a `table` for the batch, a `memory` with a row for each sentence,
 and a `state` with a row for each hypothesis or, if it is `shared`, for each sentence. The decoder
 takes those, the `previous` ids and their `position`, and each sentence's own `columns` among the
-candidates, with `penalties` on the padding. It gives the columns' log probabilities, and the next state.
+candidates, with `penalties` on the padding. It gives the columns' log probabilities, and the next
+state.
 """
 
 from collections.abc import Sequence

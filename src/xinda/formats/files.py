@@ -148,7 +148,10 @@ def write_whole(path: Path) -> Iterator[Path]:
 
 @contextmanager
 def write_text(path: Path) -> Iterator[TextIO]:
-    with write_whole(path) as scratch, scratch.open("w", encoding="utf-8", newline="") as file:
+    with (
+        write_whole(path) as scratch,
+        scratch.open("w", encoding="utf-8", errors="backslashreplace", newline="") as file,
+    ):
         yield file
 
 

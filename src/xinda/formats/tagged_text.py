@@ -16,6 +16,10 @@ _MARKUP = re.compile(
 )
 _ENTITY = re.compile(r"&(?:lt|gt|amp|quot|apos|#[0-9]{1,7}|#x[0-9A-Fa-f]{1,6});")
 _OWN_ENTITY = re.compile(r"(&(?!(?:lt|gt|amp|quot|apos);)[A-Za-z]\w*;)")
+_SINGLE_NEWLINE = re.compile(r"(?<![ \t\r\n])[ \t]*+\r?\n[ \t]*+(?![\r\n])")
+# The inline elements of XLIFF, TMX and HTML. The first kind holds the codes of another format.
+_CODES = frozenset({"ph", "bpt", "ept", "it"})
+_INLINE = frozenset("g pc mrk hi b i u s em strong span a font sub sup".split())
 
 
 @dataclass(frozen=True)
@@ -26,6 +30,11 @@ class TagRules:
     splitting: Collection[str] = ()
     joining: Collection[str] = ()
     splits_siblings: bool = True  # where no text stands between them, as in an outline
+    joins_lines: bool = False
+
+
+def join_lines(text: str) -> str:
+    return _SINGLE_NEWLINE.sub(" ", text)
 
 
 def read_tagged_text(source: SourceText, rules: TagRules) -> SplicedText:
@@ -36,7 +45,7 @@ class _Reader:
     def __init__(self, source: SourceText, rules: TagRules) -> None:
         self._source, self._rules, self._text = source, rules, source.text
         self._builder, self._began = Builder(), 0
-        self._open: list[str] = []
+        self._depth = 0
         self._closed_at: int | None = None
         self.splices: list[Splice] = []
         position = 0
@@ -50,23 +59,25 @@ class _Reader:
         """Take in a tag, or a whole element that is kept, and return where it ends."""
         name, is_empty, rules = tag["name"], tag[0].endswith("/>"), self._rules
         start, end = tag.span()
-        if name in rules.kept and not tag["end"]:
+        may_split = name not in rules.joining and name not in _INLINE
+        if (name in rules.kept or name in _CODES) and not tag["end"]:
             end = end if is_empty else self._end_of_element(tag)
-            self._builder.add(Kind.PLACEHOLDER, self._text[start:end], range(start, end))
+            kind = Kind.MARKUP if name in _CODES - {"ph"} else Kind.PLACEHOLDER
+            self._builder.add(kind, self._text[start:end], range(start, end))
         elif name in rules.splitting:
             self._end_passage(start, end)
-        elif not name or is_empty:
+        elif not name or is_empty or name == "br":
             kind = Kind.BREAK if name == "br" else Kind.MARKUP
             self._builder.add(kind, tag[0], range(start, end))
         elif tag["end"]:
-            self._open = self._open[:-1]
+            self._depth = max(0, self._depth - 1)
             self._builder.close(name, tag[0], range(start, end))
-            self._closed_at = None if name in rules.joining else end
+            self._closed_at = end if may_split else None
         else:
-            self._open.append(name)
-            if len(self._open) > MAX_DEPTH:
+            self._depth += 1
+            if self._depth > MAX_DEPTH:
                 raise self._source.too_deep(start)
-            if name not in rules.joining and self._follows_sibling(start):
+            if may_split and self._follows_sibling(start):
                 self._end_passage(start, start)
             self._builder.open(name, tag[0], range(start, end))
         return end
@@ -91,6 +102,7 @@ class _Reader:
         return len(self._text)
 
     def _add_text(self, raw: str) -> None:
+        raw = join_lines(raw) if self._rules.joins_lines else raw
         for number, part in enumerate(_OWN_ENTITY.split(raw)):
             if number % 2:
                 self._builder.add(Kind.CODE, part, part)

@@ -14,8 +14,9 @@ from xinda.formats.messages import simplify_choices
 from xinda.glossary import Glossary, Matches
 from xinda.quality.results import Problem, Translation
 from xinda.quality.slot_checks import check_spans, check_terms, find_placed_terms, problem_kind
-from xinda.quality.wording_checks import check_numbers
+from xinda.quality.wording_checks import check_numbers, doubt_wording
 from xinda.text.protect import chinese_protector, find_spans
+from xinda.text.sentences import split_english
 from xinda.text.spans import Kind, Span, mask
 
 _NUMBERED = re.compile(r"%([0-9]{1,2})\$[-+.0-9]*[A-Za-z@]|\{([0-9]{1,2})(?::[^{}]*)?\}")
@@ -50,15 +51,19 @@ def audit_all(units: Iterable[Unit], glossary: Glossary) -> Iterator[Translation
     firsts: dict[tuple[str, str], Unit] = {}
     for unit in units:
         _, english, chinese, context = unit
-        result = audit(english, chinese, glossary.find_terms(english, find_spans(english)))
+        spans = find_spans(english)
+        result = audit(english, chinese, glossary.find_terms(english, spans))
+        problems = list(result.problems)
         if english.strip() and chinese.strip():
             first = firsts.setdefault((" ".join(english.split()), context), unit)
             if "".join(first.target.split()) != "".join(chinese.split()):
                 detail = f"the same source is “{first.target}” at line {first.line}"
-                result = replace(
-                    result, problems=(*result.problems, Problem("inconsistent", detail))
-                )
-        yield result
+                problems.append(Problem("inconsistent", detail))
+            sentences = len(split_english(*mask(english, spans)))
+            problems += doubt_wording(
+                simplify_choices(english), simplify_choices(chinese), sentences
+            )
+        yield replace(result, problems=tuple(problems))
 
 
 def _without_numbering(chinese: str, english: str) -> str:

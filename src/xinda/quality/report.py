@@ -4,7 +4,7 @@ import json
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass
 from importlib.resources import files
 from pathlib import Path
 from typing import TextIO
@@ -54,7 +54,7 @@ def _as_json(row: Row) -> str:
             {"source": term.source, "target": term.target, "placed": term.placed}
             for term in result.terms
         ],
-        "problems": [asdict(problem) for problem in result.problems],
+        "problems": [{"kind": each.kind, "detail": each.detail} for each in result.problems],
         "source_tokens": row.source_tokens,
         "target_tokens": row.target_tokens,
         "confidence": result.confidence and round(result.confidence, 3),

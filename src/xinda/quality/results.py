@@ -15,11 +15,12 @@ ProblemKind = Literal[
 class Problem:
     kind: ProblemKind
     detail: str
+    is_doubt: bool = field(default=False, repr=False)
 
     @property
     def is_failure(self) -> bool:
-        """A near miss is only worth a look."""
-        return self.kind != "near_miss"
+        """A near miss or a doubt is only worth a look."""
+        return self.kind != "near_miss" and not self.is_doubt
 
 
 @dataclass(frozen=True, slots=True)

@@ -6,11 +6,13 @@ They take plain or masked text, and need no model.
 import re
 from collections import defaultdict
 from collections.abc import Iterator
+from dataclasses import replace
 from itertools import pairwise
 
 from xinda.quality.results import Problem
 from xinda.text.english import FUNCTION_WORDS
 from xinda.text.numbers import missing_values
+from xinda.text.sentences import split_chinese
 from xinda.text.spans import MASK, MASKS, WORDS, Spans
 from xinda.text.typography import HAN, HAN_CHARACTER
 
@@ -38,6 +40,20 @@ def check_wording(english: str, chinese: str) -> list[Problem]:
         *_check_omission(words, chinese),
         *_check_untranslated(words, chinese),
     ]
+
+
+def doubt_wording(english: str, chinese: str, sentences: int) -> Iterator[Problem]:
+    """A person may mean to repeat, shorten or merge, so these are no failures.
+
+    `sentences` is how many the English has.
+    """
+    words = _WORD.findall(english)
+    omissions = list(_check_omission(words, chinese))
+    found = len(split_chinese(chinese))
+    if not omissions and found < sentences and _length_of(chinese) < 1.55 * len(words):
+        omissions.append(Problem("omission", f"{sentences} sentences have become {found}"))
+    for problem in (*_check_repetition(words, chinese), *omissions):
+        yield replace(problem, is_doubt=True)
 
 
 def check_stranded(english: str, chinese: str, spans: Spans) -> Iterator[Problem]:
@@ -101,10 +117,13 @@ def _find_long_repeat(chinese: str) -> str:
 
 def _check_omission(words: list[str], chinese: str) -> Iterator[Problem]:
     """Chinese takes about 1.6 characters for an English word, and seldom fewer than 1."""
-    units = _CHINESE_UNIT.findall(chinese)
-    length = sum(1 if unit > "ɏ" else 1.6 for unit in units)
-    if length < 1.05 * len(words) - 3:
-        yield Problem("omission", f"{len(units)} characters are too few for {len(words)} words")
+    if _length_of(chinese) < 1.05 * len(words) - 3:
+        units = len(_CHINESE_UNIT.findall(chinese))
+        yield Problem("omission", f"{units} characters are too few for {len(words)} words")
+
+
+def _length_of(chinese: str) -> float:
+    return sum(1 if unit > "ɏ" else 1.6 for unit in _CHINESE_UNIT.findall(chinese))
 
 
 def _check_untranslated(words: list[str], chinese: str) -> Iterator[Problem]:

@@ -4,7 +4,6 @@ from http import HTTPStatus
 
 from fastapi.responses import FileResponse
 
-from xinda.errors import XindaError
 from xinda.server.refusals import RefusalError
 from xinda.server.service import Service
 from xinda.server.uploads import RESULT, Upload
@@ -13,8 +12,7 @@ from xinda.server.uploads import RESULT, Upload
 def download(
     service: Service, upload: Upload, part: str = RESULT, unready: HTTPStatus = HTTPStatus.CONFLICT
 ) -> FileResponse:
-    if upload.status == "error":
-        raise XindaError(upload.error)
+    upload.raise_error()
     if upload.status != "done":
         raise RefusalError(unready, "the document is not translated yet")
     # No browser may take a user's HTML for a page of this site.

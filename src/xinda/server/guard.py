@@ -18,6 +18,9 @@ MAX_UPLOAD_BYTES = 20 * 2**20
 
 _MAX_TEXT_BYTES = 2**20
 _EXTENSIONS = ("chrome-extension://", "moz-extension://", "safari-web-extension://")
+_FOR_EXTENSIONS = frozenset(
+    "/translate /detect /languages /frontend/settings /v2/translate /v2/languages /v2/usage".split()
+)
 _HEADERS = {
     "Content-Security-Policy": "default-src 'self'; base-uri 'none'; frame-ancestors 'none'",
     "Cross-Origin-Resource-Policy": "same-origin",
@@ -67,7 +70,7 @@ class Guard:
                 HTTPStatus.FORBIDDEN, "use localhost, or start the server with --api-key"
             )
         # The user chose to install an extension, and it may translate.
-        is_extension = origin.startswith(_EXTENSIONS) and "glossar" not in path
+        is_extension = origin.startswith(_EXTENSIONS) and path in _FOR_EXTENSIONS
         if origin and origin.partition("://")[2] != host and not is_extension:
             raise HTTPException(
                 HTTPStatus.FORBIDDEN, "pages of other sites may not use this server"

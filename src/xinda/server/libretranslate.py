@@ -35,7 +35,7 @@ class TranslateQuery(Query):
     source: str
     target: str
     format: Literal["text", "html", ""] | None = None
-    alternatives: NonNegativeInt | None = None
+    alternatives: NonNegativeInt | Literal[""] | None = None
 
 
 @router.post("/translate")
@@ -69,8 +69,7 @@ async def translate_file(
     check_source(source)
     _, work = await service.upload(file, read_target(target))
     upload = await asyncio.shield(asyncio.wrap_future(work))
-    if upload.error:
-        raise XindaError(upload.error)
+    upload.raise_error()
     name = upload.id + Path(upload.name).suffix.lower()
     return {"translatedFileUrl": f"{request.base_url}download_file/{name}"}
 

@@ -10,3 +10,8 @@ PENDING = Gauge("xinda_pending", "Work accepted and not yet finished.", ["kind"]
 BATCH_SENTENCES = Histogram(
     "xinda_batch_sentences", "Sentences searched together.", buckets=(1, 2, 4, 8, 16, 32, 64)
 )
+
+
+def count_characters() -> int:
+    (metric,) = CHARACTERS.collect()
+    return int(metric.samples[0].value)

@@ -1,5 +1,6 @@
 """What the web page asks for. Only that page relies on these routes."""
 
+import re
 import shutil
 from dataclasses import asdict
 from pathlib import Path
@@ -23,7 +24,7 @@ from xinda.text.scripts import Script
 
 router = keyed_router("/page")
 
-_LONGEST_SUFFIX = 8
+_SUFFIX = re.compile(r"\.[A-Za-z0-9]{1,8}$")
 
 
 class Typed(BaseModel):
@@ -44,6 +45,8 @@ class Edit(BaseModel):
     targets: list[str] = []
 
     def apply(self, entries: Entries) -> Entries:
+        if self.was and self.was not in entries:
+            raise XindaError(f"someone has changed “{self.was}” meanwhile; reload the page")
         if not self.source:
             return {source: entry for source, entry in entries.items() if source != self.was}
         new = make_entry(self.source, self.targets)
@@ -82,7 +85,7 @@ def overview(service: Served) -> dict[str, Any]:
 
 @router.post("/glossaries")
 def create_glossary(new: NewGlossary, service: Served) -> dict[str, Any]:
-    return service.store.create(new.name, {})._asdict()
+    return service.store.create(new.name, "zh-Hans", {})._asdict()
 
 
 @router.get("/glossaries/{id}")
@@ -91,8 +94,10 @@ def list_entries(id: str, service: Served) -> list[Entry]:
 
 
 @router.patch("/glossaries/{id}")
-def edit_entry(id: str, edit: Edit, service: Served) -> None:
+def edit_entry(id: str, edit: Edit, service: Served) -> dict[str, str]:
+    """Answers with the source as it was stored, by which the row is known from now on."""
     service.store.change(id, edit=edit.apply)
+    return {"source": edit.source and make_entry(edit.source, "").source}
 
 
 @router.post("/glossaries/{id}/import")
@@ -101,8 +106,7 @@ def import_entries(
 ) -> dict[str, int]:
     """The file's entries join those that are there, and win over them."""
     name = tidy_name(file.filename)
-    suffix = Path(name).suffix
-    suffix *= suffix[1:].isalnum() and len(suffix) <= _LONGEST_SUFFIX
+    suffix = "".join(_SUFFIX.findall(name))
     with TemporaryDirectory() as folder:
         path = Path(folder, f"glossary{suffix}")
         with path.open("wb") as copy:

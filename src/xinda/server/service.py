@@ -1,7 +1,6 @@
 """What every protocol asks of the server: translate texts and files, with stored glossaries."""
 
 import asyncio
-import re
 from collections.abc import Mapping, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import dataclass
@@ -18,7 +17,7 @@ from xinda.formats.documents import SourceText
 from xinda.formats.files import describe
 from xinda.formats.html import read_html
 from xinda.formats.splicing import SplicedText
-from xinda.formats.tagged_text import TagRules, read_tagged_text
+from xinda.formats.tagged_text import TagRules, join_lines, read_tagged_text
 from xinda.glossary import Glossary
 from xinda.quality.results import Translation
 from xinda.server import metrics
@@ -34,7 +33,6 @@ MAX_CHARACTERS = MAX_LINE_CHARACTERS  # in one request
 _MAX_PENDING_REQUESTS = 256
 _MAX_PENDING_CHARACTERS = 10 * MAX_CHARACTERS
 _GLOSSARIES_KEPT = 16
-_SINGLE_NEWLINE = re.compile(r"(?<=\S)[ \t]*+\r?\n[ \t]*+(?=\S)")
 
 
 @dataclass(frozen=True)
@@ -44,7 +42,6 @@ class Order:
     glossary_ids: tuple[str, ...] = ()
     markup: Literal["html", "xml"] | None = None
     tags: TagRules = TagRules()  # noqa: RUF009
-    joins_lines: bool = False
 
     @property
     def characters(self) -> int:
@@ -75,7 +72,6 @@ class Service:
             tuple[Order, tuple[Stored, ...]], asyncio.Future[list[Translation]]
         ] = {}
         metrics.PENDING.labels("texts").set_function(self._in_flight.__len__)
-        model.start()
 
     async def translate(self, order: Order) -> list[Translation]:
         if order.characters > MAX_CHARACTERS:
@@ -119,11 +115,9 @@ class Service:
 
     def _translate(self, order: Order, stored: tuple[Stored, ...]) -> list[Translation]:
         translator = self._translators(stored, order.script)
-        texts = [
-            _SINGLE_NEWLINE.sub(" ", text) if order.joins_lines else text for text in order.texts
-        ]
+        texts = order.texts
         if not order.markup:
-            return translator.translate(texts)
+            return translator.translate(map(join_lines, texts) if order.tags.joins_lines else texts)
         documents = [
             _read_markup(SourceText(text, f"text {n}"), order) for n, text in enumerate(texts, 1)
         ]

@@ -7,6 +7,9 @@ from concurrent.futures import Future
 from itertools import chain, islice
 
 from xinda.engine.model import Batch, Model, Results, capacity
+from xinda.engine.runtime import Graphs
+from xinda.engine.shortlist import Shortlist
+from xinda.engine.vocabularies import Vocabulary
 from xinda.server import metrics
 
 Waiting = tuple[Batch, Future[Results]]
@@ -18,7 +21,10 @@ class SharedModel(Model):
     Other callers' sentences of the same length ride along, as far as there is room.
     """
 
-    def start(self) -> None:
+    def __init__(
+        self, graphs: Graphs, vocabulary: Vocabulary, shortlist: Shortlist, threads: int = 1
+    ) -> None:
+        super().__init__(graphs, vocabulary, shortlist, threads)
         self._callers: deque[deque[Waiting]] = deque()
         self._has_work = threading.Condition()
         for _ in range(self._threads):
@@ -51,11 +57,12 @@ class SharedModel(Model):
         riders = [self._callers[0].popleft()]
         self._callers.rotate(-1)
         first, _ = riders[0]
+        kind = first._replace(requests=[])
         room = capacity(first.length, first.options.beam) - len(first.requests)
         for caller in self._callers:
             for waiting in list(caller):
                 batch, _ = waiting
-                if batch[:-1] == first[:-1] and len(batch.requests) <= room:
+                if batch._replace(requests=[]) == kind and len(batch.requests) <= room:
                     room -= len(batch.requests)
                     riders.append(waiting)
                     caller.remove(waiting)

@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterable, Iterator
 from contextlib import closing, contextmanager
 from datetime import UTC, datetime
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from xinda.errors import XindaError
 from xinda.glossary import Entry
@@ -23,12 +23,13 @@ CREATE TABLE glossaries (
     id TEXT PRIMARY KEY,
     name TEXT NOT NULL,
     created TEXT NOT NULL,
+    script TEXT NOT NULL,  -- that its maker named; it serves any
     revision INTEGER NOT NULL,
     entry_count INTEGER NOT NULL,  -- of those that have a target
     entries TEXT NOT NULL  -- JSON: a list of [source, targets, forbidden, case_sensitive, except]
 )
 """
-_COLUMNS = "id, name, created, revision, entry_count"
+_COLUMNS = "id, name, created, script, revision, entry_count"
 
 Entries = dict[str, Entry]
 """By their sources."""
@@ -38,6 +39,7 @@ class Stored(NamedTuple):
     id: str
     name: str
     created: str
+    script: str
     revision: int
     entry_count: int
 
@@ -80,14 +82,15 @@ class Store:
         with self._connect() as database:
             return _read_entries(database, id)
 
-    def create(self, name: str, entries: Entries) -> Stored:
+    def create(self, name: str, script: str, entries: Entries) -> Stored:
         id = str(uuid.uuid4())
         created = datetime.now(UTC).isoformat(timespec="milliseconds").replace("+00:00", "Z")
         with self._transaction() as database:
             if database.execute("SELECT count(*) FROM glossaries").fetchone()[0] >= MAX_GLOSSARIES:
                 raise XindaError(f"there are {MAX_GLOSSARIES:,} glossaries; delete one first")
             database.execute(
-                "INSERT INTO glossaries VALUES (?, ?, ?, 0, 0, '[]')", (id, name, created)
+                "INSERT INTO glossaries VALUES (?, ?, ?, ?, 0, 0, '[]')",
+                (id, name, created, script),
             )
             return _write(database, id, name, entries.values())
 
@@ -104,7 +107,7 @@ class Store:
             database.execute("DELETE FROM glossaries WHERE id = ?", [id])
 
 
-def _select(database: sqlite3.Connection, columns: str, id: str) -> list:  # type: ignore[type-arg]
+def _select(database: sqlite3.Connection, columns: str, id: str) -> list[Any]:
     if row := database.execute(f"SELECT {columns} FROM glossaries WHERE id = ?", [id]).fetchone():
         return list(row)
     raise not_found("glossary")

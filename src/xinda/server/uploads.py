@@ -10,6 +10,7 @@ from collections.abc import Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import contextmanager, suppress
 from dataclasses import asdict, dataclass, replace
+from http import HTTPStatus
 from pathlib import Path, PureWindowsPath
 from typing import BinaryIO, Literal
 
@@ -23,7 +24,7 @@ from xinda.quality.results import Translation
 from xinda.review import reviewing
 from xinda.server import metrics
 from xinda.server.faults import log_fault
-from xinda.server.refusals import not_found, too_busy
+from xinda.server.refusals import RefusalError, not_found, too_busy
 from xinda.text.segments import Segment
 from xinda.translator import Translator
 
@@ -45,6 +46,14 @@ class Upload:
     error: str = ""
     characters: int = 0
     failures: int = 0  # of checks
+    is_our_fault: bool = False
+
+    def raise_error(self) -> None:
+        if self.error:
+            status = (
+                HTTPStatus.INTERNAL_SERVER_ERROR if self.is_our_fault else HTTPStatus.BAD_REQUEST
+            )
+            raise RefusalError(status, self.error)
 
 
 class Uploads:
@@ -85,7 +94,9 @@ class Uploads:
         except XindaError as error:
             return self._note(replace(upload, status="error", error=str(error)))
         except Exception as error:
-            return self._note(replace(upload, status="error", error=log_fault(error)))
+            return self._note(
+                replace(upload, status="error", error=log_fault(error), is_our_fault=True)
+            )
         finally:
             source.unlink(missing_ok=True)
             lock.release()
@@ -115,7 +126,7 @@ class Uploads:
 
     def sweep(self) -> None:
         for folder in self._folder.glob("*"):
-            with suppress(FileNotFoundError):  # to a replica's sweep
+            with suppress(OSError):  # such as of a replica's sweep; the next one tries again
                 if _ID.fullmatch(folder.name) and self._has_expired(folder):
                     shutil.rmtree(folder)
 
@@ -161,8 +172,9 @@ def tidy_name(name: str | None) -> str:
 
 @contextmanager
 def named(path: Path, name: str) -> Iterator[None]:
-    """Let errors speak of a file by its sender's name for it."""
+    """Let errors speak of a file by its sender's name for it, and offer no option of a command."""
     try:
         yield
     except XindaError as error:
-        raise XindaError(str(error).replace(str(path), name)) from error
+        message = str(error).replace(", or name its encoding with --encoding", "")
+        raise XindaError(message.replace(str(path), name)) from error

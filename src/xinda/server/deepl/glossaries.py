@@ -9,7 +9,7 @@ from pydantic import BaseModel, Field
 from xinda.server.deepl.dictionaries import PAIR, Dictionary, Pair, as_tsv
 from xinda.server.refusals import not_found
 from xinda.server.routing import GlossaryName, Served, keyed_router
-from xinda.server.store import Stored
+from xinda.server.store import Entries, Stored
 
 router = keyed_router()
 
@@ -48,7 +48,7 @@ def _in_v3(stored: Stored) -> Json:
 
 @router.post("/v2/glossaries", status_code=HTTPStatus.CREATED)
 def create_v2(new: NamedDictionary, service: Served) -> Json:
-    return _in_v2(service.store.create(new.name, new.read()))
+    return _in_v2(service.store.create(new.name, new.script(), new.read()))
 
 
 @router.get("/v2/glossaries")
@@ -74,7 +74,8 @@ def delete(id: str, service: Served) -> None:
 
 @router.post("/v3/glossaries", status_code=HTTPStatus.CREATED)
 def create_v3(new: NewGlossary, service: Served) -> Json:
-    return _in_v3(service.store.create(new.name, new.dictionaries[0].read()))
+    (dictionary,) = new.dictionaries
+    return _in_v3(service.store.create(new.name, dictionary.script(), dictionary.read()))
 
 
 @router.get("/v3/glossaries")
@@ -89,25 +90,29 @@ def get_v3(id: str, service: Served) -> Json:
 
 @router.patch("/v3/glossaries/{id}")
 def patch(id: str, change: Patch, service: Served) -> Json:
-    added = change.dictionaries[0].read() if change.dictionaries else {}
+    added: Entries = {}
+    for dictionary in change.dictionaries or ():
+        dictionary.check(service.store.find(id))
+        added = dictionary.read()
     return _in_v3(service.store.change(id, change.name, lambda entries: entries | added))
 
 
 @router.put("/v3/glossaries/{id}/dictionaries")
 def replace_dictionary(id: str, dictionary: Dictionary, service: Served) -> Json:
+    dictionary.check(service.store.find(id))
     entries = dictionary.read()
     return _dictionary(service.store.change(id, edit=lambda _: entries))
 
 
 @router.delete("/v3/glossaries/{id}/dictionaries", status_code=HTTPStatus.NO_CONTENT)
 def delete_dictionary(id: str, pair: Annotated[Pair, Query()], service: Served) -> None:
-    pair.check()
+    pair.check(service.store.find(id))
     service.store.change(id, edit=lambda _: {})
 
 
 @router.get("/v3/glossaries/{id}/entries")
 def entries_v3(id: str, pair: Annotated[Pair, Query()], service: Served) -> Json:
-    pair.check()
+    pair.check(service.store.find(id))
     if not (entries := as_tsv(service.store.entries(id))):
         raise not_found("dictionary")
     return {"dictionaries": [{**PAIR, "entries": entries, "entries_format": "tsv"}]}

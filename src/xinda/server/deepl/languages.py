@@ -5,10 +5,13 @@ from typing import Any, Literal
 from fastapi import Request
 
 from xinda.errors import XindaError
+from xinda.server.deepl.dictionaries import PAIR
 from xinda.server.languages import TARGET_NAMES
 from xinda.server.routing import keyed_router, read_fields
 
 router = keyed_router()
+
+_STABLE = {"status": "stable"}
 
 
 @router.get("/v2/languages")
@@ -28,7 +31,7 @@ async def languages(request: Request) -> list[dict[str, Any]]:
 
 @router.get("/v2/glossary-language-pairs")
 def glossary_pairs() -> dict[str, Any]:
-    return {"supported_languages": [{"source_lang": "en", "target_lang": "zh"}]}
+    return {"supported_languages": [PAIR]}
 
 
 @router.get("/v3/languages")
@@ -41,8 +44,8 @@ def languages_of_resource(
             "name": name,
             "usable_as_source": code == "en",
             "usable_as_target": code != "en",
-            "status": "stable",
-            "features": {},
+            **_STABLE,
+            "features": dict.fromkeys(("glossary", "tag_handling"), _STABLE),
         }
         for code, name in {"en": "English", **TARGET_NAMES}.items()
     ]

@@ -2,10 +2,10 @@
 
 from typing import Annotated, Any, Literal
 
-from prometheus_client import REGISTRY
 from pydantic import Field
 
 from xinda.formats.tagged_text import TagRules
+from xinda.server import metrics
 from xinda.server.deepl.options import Options
 from xinda.server.routing import Names, Served, Texts, keyed_router
 from xinda.server.service import Order
@@ -34,8 +34,13 @@ class TextOptions(Options):
             self.check(),
             self.glossaries,
             self.tag_handling or None,
-            TagRules(kept, splitting, joining, self.outline_detection),
-            joins_lines=self.split_sentences == "nonewlines",
+            TagRules(
+                kept,
+                splitting,
+                joining,
+                self.outline_detection,
+                self.split_sentences == "nonewlines",
+            ),
         )
 
 
@@ -62,5 +67,4 @@ async def translate(options: TextOptions, service: Served) -> dict[str, Any]:
 @router.post("/v2/usage", include_in_schema=False)
 def usage() -> dict[str, int]:
     """Since the server started."""
-    count = REGISTRY.get_sample_value("xinda_characters_total") or 0
-    return {"character_count": int(count), "character_limit": _NO_LIMIT}
+    return {"character_count": metrics.count_characters(), "character_limit": _NO_LIMIT}

@@ -12,7 +12,7 @@ export function make(tag, properties, ...children) {
 
 export async function ask(method, path, body) {
   const headers = {};
-  if (sessionStorage.key) headers.Authorization = `Bearer ${sessionStorage.key}`;
+  if (sessionStorage.apiKey) headers.Authorization = `Bearer ${sessionStorage.apiKey}`;
   if (body && !(body instanceof FormData)) {
     headers["Content-Type"] = "application/json";
     body = JSON.stringify(body);

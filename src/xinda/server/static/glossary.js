@@ -6,15 +6,14 @@ import { say } from "./words.js";
 
 const ROWS_SHOWN = 200;
 const ROWS_WITHOUT_FILTER = 8;
-const SEPARATOR = " | ";
 
 export let overview = { glossaries: [], server_terms: 0, upload_bytes: Infinity };
-let entries = [];
+let shown = { id: "", entries: [] };
 let changes = Promise.resolve();
 
 const chosen = () => overview.glossaries.find(({ id }) => id === $("glossaries").value);
-const pathOfChosen = () => `page/glossaries/${chosen().id}`;
-const targetsIn = (text) => text.split(SEPARATOR);
+const pathOf = (id) => `page/glossaries/${id}`;
+const targetsIn = (text, source) => (source.includes("|") ? [text] : text.split(/[|｜]/));
 
 export const loadGlossaries = () => change(() => choose(localStorage.glossary));
 
@@ -40,28 +39,36 @@ async function choose(id) {
   const options = overview.glossaries.map((each) => new Option(each.name, each.id, false, each.id === id));
   $("glossaries").replaceChildren(new Option(say("noGlossary"), ""), ...options);
   localStorage.glossary = $("glossaries").value;
-  entries = chosen() ? await askJson("GET", pathOfChosen()) : [];
+  await reload($("glossaries").value);
   drawTable();
+}
+
+async function reload(id) {
+  shown = { id, entries: id ? await askJson("GET", pathOf(id)) : [] };
 }
 
 async function create(name) {
   await choose((await askJson("POST", "page/glossaries", { name })).id);
 }
 
-async function chooseSome() {
-  if (chosen()) return;
+// A first term needs somewhere to go.
+async function orFirstGlossary(id) {
+  if (id) return id;
   const name = say("firstGlossary");
   const existing = overview.glossaries.find((each) => each.name === name);
   await (existing ? choose(existing.id) : create(name));
+  return shown.id;
 }
 
-async function edit(row) {
-  await chooseSome();
-  await ask("PATCH", pathOfChosen(), row);
-  entries = await askJson("GET", pathOfChosen());
+// The choice may change while an edit waits its turn, so each edit names its own glossary.
+async function edit(id, row) {
+  const stored = await askJson("PATCH", pathOf(id), row);
+  if (id === shown.id) await reload(id);
+  return stored.source;
 }
 
 function drawTable() {
+  const { entries } = shown;
   $("filter").hidden = entries.length <= ROWS_WITHOUT_FILTER;
   const wanted = $("filter").hidden ? "" : $("filter").value.toLowerCase();
   const found = entries.filter(([source, targets]) => `${source} ${targets}`.toLowerCase().includes(wanted));
@@ -76,17 +83,18 @@ function drawTable() {
 }
 
 function drawRow([source, targets, forbidden]) {
+  const { id } = shown;
   const english = make("input", { value: source, lang: "en", ariaLabel: say("sourceTerm") });
-  const chinese = make("input", { value: targets.join(SEPARATOR), lang: "zh", ariaLabel: say("targetTerm") });
+  const chinese = make("input", { value: targets.join(" | "), lang: "zh", ariaLabel: say("targetTerm") });
   if (targets.length) chinese.placeholder = say("keptAsIs");
   // The row is not drawn again, so the keyboard's focus stays where it went.
-  english.onchange = chinese.onchange = () => change(async () => {
-    english.value = english.value.trim().replace(/\s+/g, " ") || source;
-    await edit({ was: source, source: english.value, targets: targetsIn(chinese.value) });
-    source = english.value;
-  });
+  english.onchange = chinese.onchange = () => {
+    english.value = english.value.trim() || source;
+    const row = { source: english.value, targets: targetsIn(chinese.value, english.value) };
+    change(async () => void (source = await edit(id, { was: source, ...row })));
+  };
   const onclick = () => change(async () => {
-    await edit({ was: source });
+    await edit(id, { was: source });
     drawTable();
     $("new-source").focus();
     return say("removed", `${source} → ${chinese.value}`);
@@ -97,15 +105,15 @@ function drawRow([source, targets, forbidden]) {
 }
 
 $("filter").addEventListener("input", drawTable);
-$("glossaries").addEventListener("change", () => change(() => choose($("glossaries").value)));
+$("glossaries").addEventListener("change", ({ target: { value } }) => change(() => choose(value)));
 
 $("add-term").addEventListener("submit", (event) => {
   event.preventDefault();
-  const [source, target] = [$("new-source").value, $("new-target").value];
+  const [id, source, target] = ["glossaries", "new-source", "new-target"].map((name) => $(name).value);
   $("add-term").reset();
   $("new-source").focus();
   change(async () => {
-    await edit({ source, targets: targetsIn(target) }).catch((error) => {
+    await edit(await orFirstGlossary(id), { source, targets: targetsIn(target, source) }).catch((error) => {
       if (!$("new-source").value) [$("new-source").value, $("new-target").value] = [source, target];
       throw error;
     });
@@ -119,9 +127,10 @@ $("new-glossary").addEventListener("click", () => {
 });
 
 $("delete-glossary").addEventListener("click", () => {
-  if (!confirm(say("confirmDelete", chosen().name))) return;
+  const { id, name } = chosen();
+  if (!confirm(say("confirmDelete", name))) return;
   change(async () => {
-    await ask("DELETE", `v3/glossaries/${chosen().id}`);
+    await ask("DELETE", `v3/glossaries/${id}`);
     await choose("");
   });
 });
@@ -129,16 +138,17 @@ $("delete-glossary").addEventListener("click", () => {
 $("import").addEventListener("click", () => $("import-file").click());
 $("import-file").addEventListener("change", ({ target: picker }) => {
   const form = formOf({ file: picker.files[0], to: $("script").value });
+  const wanted = $("glossaries").value;
   picker.value = "";
   change(async () => {
-    await chooseSome();
-    const { imported } = await askJson("POST", `${pathOfChosen()}/import`, form);
-    await choose(chosen().id);
+    const id = await orFirstGlossary(wanted);
+    const { imported } = await askJson("POST", `${pathOf(id)}/import`, form);
+    await choose(id);
     return say("imported", imported);
   });
 });
 
 $("export").addEventListener("click", () => {
-  const format = $("export-format").value;
-  change(() => save(`${pathOfChosen()}/export?format=${format}`, `${chosen().name}.${format}`));
+  const [{ id, name }, format] = [chosen(), $("export-format").value];
+  change(() => save(`${pathOf(id)}/export?format=${format}`, `${name}.${format}`));
 });

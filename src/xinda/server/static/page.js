@@ -17,7 +17,7 @@ $("language").addEventListener("click", () => {
 
 $("key").addEventListener("submit", (event) => {
   event.preventDefault();
-  sessionStorage.key = $("key-text").value.trim();
+  sessionStorage.apiKey = $("key-text").value.trim();
   $("key").hidden = true;
   start();
 });

@@ -45,6 +45,7 @@ const WORDS = {
   format: ["Format to export", "导出格式"],
   sourceTerm: ["English term", "英文术语"],
   targetTerm: ["Chinese", "中文译名"],
+  targetHeading: ["Chinese, with any alternatives after |", "中文译名，备选译名写在 | 之后"],
   targetHint: ["Chinese, or empty to keep it", "中文译名，留空则保留原文"],
   keptAsIs: ["kept in English", "保留原文"],
   never: [(words) => `never ${words}`, (words) => `禁用：${words}`],
