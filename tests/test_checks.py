@@ -67,7 +67,7 @@ def test_the_next_candidate_replaces_one_that_fails_a_check(translator):
     vocabulary = translator.model.vocabulary
     line = Line(Segment("Wait 15 days."), Glossary(), vocabulary)
     wrong, right = (
-        Hypothesis(0, vocabulary.encode_chinese(text), 4) for text in ("等5天。", "等15天。")
+        Hypothesis(0, vocabulary.encode_chinese(text), 0.5) for text in ("等5天。", "等15天。")
     )
     (draft,) = line.drafts
     draft.consider([wrong], vocabulary)

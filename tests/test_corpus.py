@@ -82,7 +82,7 @@ def test_a_spreadsheets_quotes_are_undone_and_those_of_speech_are_kept(tmp_path)
 
 def prepare(glossary=()):
     preparer = Preparer(Glossary(glossary), 1, print)
-    corpus = preparer.prepare([toy_pairs()], "toy", learn_subwords, needs_dev=False)
+    corpus = preparer.prepare([toy_pairs()], "toy", learn_subwords, dev_share=0)
     return corpus.vocabulary, corpus.examples
 
 

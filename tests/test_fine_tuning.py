@@ -1,9 +1,11 @@
 """Going on from a model."""
 
+import numpy as np
 import pytest
 
 from xinda import Translator, XindaError
 from xinda.engine.folder import ModelFolder
+from xinda.engine.shortlist import Shortlist
 from xinda.training.settings import Settings
 
 from conftest import STORED_MODEL
@@ -47,6 +49,20 @@ def test_a_model_that_got_worse_is_not_kept(tmp_path):
     assert fine_tune(STORED_MODEL, toy_pairs(), tmp_path / "m", 12).said(
         "already reached its limit"
     )
+
+
+def test_a_long_shortlist_gains_every_word_of_a_new_corpus():
+    vocabulary = ModelFolder().vocabulary
+    words = np.flatnonzero(vocabulary.matching("^[一-鿿]+$"))
+    old, new, sources = (
+        Shortlist(words[:2000], np.zeros((len(vocabulary), 0), int)),
+        words[-500:],
+        words[:500],
+    )
+    translations, counts = np.zeros((len(vocabulary), 1), int), np.zeros(len(vocabulary), int)
+    translations[sources, 0], counts[new] = new, 1
+    offered = old.extended(translations, counts, vocabulary).choose(sources[None], sources[None])
+    assert {*old.common, *new} <= set(offered[0])
 
 
 def test_another_shape_is_refused_before_the_corpus_is_read(corpus, tmp_path):

@@ -16,9 +16,13 @@ from transformers import MarianMTModel, MarianTokenizer
 from xinda import Glossary, Translator, XindaError
 from xinda.engine import markers
 from xinda.engine.folder import ModelFolder
-from xinda.engine.search import SearchOptions
+from xinda.engine.search import Hypothesis, SearchOptions
 from xinda.engine.shortlist import Shortlist
+from xinda.glossary import Entry
+from xinda.lines import Line
+from xinda.text.segments import Segment
 from xinda.text.typography import punctuate
+from xinda.training.defaults import complete
 from xinda.training.marian.conversion import convert
 from xinda.training.marian.importing import import_marian
 from xinda.training.marian.reading import read_marian
@@ -108,6 +112,8 @@ def test_greedy_output_is_identical_in_float32_and_nearly_in_int8(marian, import
     assert sum(map(str.__eq__, wanted, dict(toy_pairs()).values())) >= 245
     run_import(folder, tmp_path / "float", "float32")
     assert greedy(tmp_path / "float", SOURCES) == wanted
+    parent = ModelFolder(tmp_path / "float").manifest
+    assert complete(Settings(), Settings().network, 9, parent, True).precision == "float32"
     assert ModelFolder(imported).manifest.precision == "int8"
     assert sum(map(str.__eq__, greedy(imported, SOURCES), wanted)) >= 0.95 * len(SOURCES)
 
@@ -161,6 +167,17 @@ def imported_translator(imported):
 @given(PHRASES, TARGETS, st.sampled_from([1, 2, 4]))
 def test_an_imported_model_keeps_the_guarantee(imported_translator, source, targets, beam):
     assert_guarantee(imported_translator, source, targets, beam)
+
+
+def test_a_forbidden_word_is_banned_by_the_ids_that_the_model_wrote(translator):
+    vocabulary, glossary = (
+        translator.model.vocabulary,
+        Glossary.from_entries([Entry("file", (), ("文件",))]),
+    )
+    (draft,) = Line(Segment("Open the file."), glossary, vocabulary).drafts
+    written = [*vocabulary.encode_chinese("文"), *vocabulary.encode_chinese("件")]
+    draft.consider([Hypothesis(0, vocabulary.encode_chinese("文件"), 1, written)], vocabulary)
+    assert draft.request.banned == {written[-1]}
 
 
 def test_a_translation_does_not_depend_on_its_batch(imported):

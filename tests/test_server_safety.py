@@ -144,6 +144,8 @@ def test_generated_requests_find_no_fault(tmp_path):
             f"{server.url}/openapi.json",
         ]
         examples = os.environ.get("XINDA_EXAMPLES", "3")
-        options = ["--checks=not_a_server_error", "--seed=0", "--phases=fuzzing", "-n", examples]
+        phases = "fuzzing" if examples == "3" else "coverage,fuzzing,stateful"
+        options = ["--checks=not_a_server_error", "--seed=0", f"--phases={phases}", "-n", examples]
         result = subprocess.run([*command, *options], cwd=tmp_path, capture_output=True, text=True)
-        assert result.returncode == 0, result.stdout
+        print(result.stdout)
+        assert result.returncode == 0

@@ -94,7 +94,7 @@ def test_patience_ends_a_run_with_the_weights_to_keep(
         consider(self, next(losses), bleu)
 
     def export(self, is_final):
-        self._keeper.load_kept()
+        self._keeper.load_kept(print)
         exported["bias"] = self._trainer.network.output_bias.detach()
 
     monkeypatch.setattr(Keeper, "consider", consider_scripted)
@@ -104,6 +104,17 @@ def test_patience_ends_a_run_with_the_weights_to_keep(
     assert len(seen) == 5 and round(read_progress(RunFolder(tmp_path / "m").checkpoint).epochs) == 5
     torch.testing.assert_close(exported["bias"], torch.stack([seen[n - 1] for n in kept]).mean(0))
     assert len(list(RunFolder(tmp_path / "m").snapshots.iterdir())) == len(kept)
+
+
+def test_more_steps_find_the_best_weights_from_before_the_decay(corpus, tmp_path, monkeypatch):
+    losses, kept, consider = iter([1, 3, 0.5, 3, 3, 3, 3]), [], Keeper.consider
+    monkeypatch.setattr(Keeper, "consider", lambda self, *_: consider(self, next(losses), 0))
+    monkeypatch.setattr(
+        Run, "_export", lambda self, is_final: kept.append(self._keeper.load_kept(print))
+    )
+    for steps in (30, 40):
+        train(corpus, tmp_path / "m", steps, settings=tiny_settings(stopping={"keep": "best"}))
+    assert kept == [[30], [10]]
 
 
 def test_without_teacher_forcing_the_decoder_reads_only_its_own_guesses():

@@ -148,6 +148,19 @@ def test_the_stored_run_folder_resumes(tmp_path, no_export):
     assert recorder.losses[-1] < 1.2
 
 
+def test_the_stored_run_is_finished_and_left_as_it_is(tmp_path):
+    shutil.copytree(STORED_MODEL, tmp_path / "m")
+    corpus = write_pairs(tmp_path / "toy.tsv", toy_pairs())
+    assert train(corpus, tmp_path / "m", 300).said("already reached its limit")
+    assert (tmp_path / "m/model.json").read_bytes() == (STORED_MODEL / "model.json").read_bytes()
+
+
+def test_a_bad_dev_file_does_not_leave_the_next_run_without_validation(corpus, tmp_path, no_export):
+    with pytest.raises(XindaError, match="no usable pairs"):
+        train(corpus, tmp_path / "m", 1, dev=write_pairs(tmp_path / "bad.tsv", [("Hi.", "Hi.")]))
+    assert train(corpus, tmp_path / "m", 1).said("23 held-out pairs")
+
+
 def test_another_run_or_model_is_never_overwritten(corpus, tmp_path, no_export):
     train(corpus, tmp_path / "m", 2)
     with pytest.raises(XindaError, match="holds a run with another corpus"):

@@ -53,7 +53,7 @@ class Draft:
             problems = check_wording(self.sentence.text, text)
             problems += check_stranded(self.sentence.text, text, self.spans)
             if self.matches.forbidden:
-                problems += self._ban_forbidden(ids, text, vocabulary)
+                problems += self._ban_forbidden(list(hypothesis.written or ids), text, vocabulary)
             if self.problems is None or _gravity(problems) < _gravity(self.problems):
                 self.text, self.problems, self.confidence = text, problems, hypothesis.confidence
             if not problems:

@@ -95,7 +95,7 @@ def extract(
     if corpora:
         preparer = Preparer(Glossary(), count_cores(), lambda _: None)
         pairs = (read_pairs(path, encoding) for path in corpora)
-        corpus = preparer.prepare(pairs, name_corpus(corpora), learn_subwords, needs_dev=False)
+        corpus = preparer.prepare(pairs, name_corpus(corpora), learn_subwords, dev_share=0)
         proposals = translate_candidates(proposals, corpus.examples, corpus.vocabulary)
     rows = [(source, target, str(count)) for source, target, count in islice(proposals, top)]
     if not rows:

@@ -21,7 +21,7 @@ from xinda.glossary import Glossary
 _HELD_OUT = "held-out.json"
 _GLOSSARY_SHARE = 0.7  # the other sentences teach the terms without their slots
 _FEWEST_PAIRS_TO_VARY = 1000
-_DEV_SHARE, _DEV_PAIRS = 0.1, 500  # whichever is less is held out, where no ratios are given
+DEV_SHARE, _DEV_PAIRS = 0.1, 500  # whichever is less is held out, where no ratios are given
 _MAX_DEV_PAIRS = 1000
 
 Numbered = list[tuple[int, Pair]]
@@ -66,7 +66,7 @@ class Preparer:
         name: str,
         find_vocabulary: Callable[[Sequence[Pair]], Vocabulary],
         ratios: Sequence[float] | None = None,
-        needs_dev: bool = True,
+        dev_share: float = DEV_SHARE,
         seed: int = 0,
     ) -> Corpus:
         self.say("Cleaning the corpus")
@@ -74,7 +74,7 @@ class Preparer:
         numbered = [(n, pair) for n, rows in enumerate(files) for pair in cleaner.clean(rows)]
         if not numbered:
             raise _nothing_usable(name, cleaner.left_out)
-        numbered, *held_out = _hold_out(numbered, ratios, needs_dev, seed)
+        numbered, *held_out = _hold_out(numbered, ratios, dev_share, seed)
         self.say("Learning the vocabulary and mining phrases")
         vocabulary = find_vocabulary([pair for _, pair in numbered])
         count = len(numbered)
@@ -118,10 +118,10 @@ def name_corpus(paths: Sequence[Path]) -> str:
 
 
 def _hold_out(
-    numbered: Numbered, ratios: Sequence[float] | None, needs_dev: bool, seed: int
+    numbered: Numbered, ratios: Sequence[float] | None, dev_share: float, seed: int
 ) -> list[Numbered]:
     if not ratios:
-        dev = min(_DEV_PAIRS, int(_DEV_SHARE * len(numbered))) if needs_dev else 0
+        dev = min(_DEV_PAIRS, int(dev_share * len(numbered)))
         ratios = (len(numbered) - dev, dev, 0)
     if not any(ratios[1:]):
         return [numbered, [], []]

@@ -58,7 +58,7 @@ class Model:
         if not (request.spelt and request.spelt.spellings):
             return free
         return [
-            hypothesis._replace(ids=encode_parts(parts, self.vocabulary))
+            hypothesis._replace(ids=encode_parts(parts, self.vocabulary), written=hypothesis.ids)
             for hypothesis in free
             if (parts := request.spelt.find_slots(self.vocabulary.decode(hypothesis.ids)))
             and obeys(request.rules, parts)

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cache
 from typing import NamedTuple
 
 import numpy as np
@@ -15,6 +16,7 @@ from xinda.engine.shortlist import Ids, Shortlist
 from xinda.engine.slots import MAX_POSITIONS
 from xinda.engine.stand_ins import SpeltSentence
 from xinda.engine.vocabularies import Vocabulary
+from xinda.engine.vocabularies.marian import MarianVocabulary
 from xinda.errors import XindaError
 from xinda.text.spans import CONTENT
 
@@ -25,6 +27,7 @@ NEVER = np.float32(-np.inf)
 # Log probabilities favour short translations, which leave words out. So they are ranked by this
 # power of their length, and a beam goes on while it could win with a few more certain tokens.
 _LENGTH_POWER = 1.4
+_MARIAN_LENGTH_POWER = 1.0  # as its own runtimes have it
 _TOKENS_OF_GRACE = 4
 _HURRY_COST = np.float32(6)  # of placing a slot only because the model wanted to end
 
@@ -49,12 +52,8 @@ class Request(NamedTuple):
 class Hypothesis(NamedTuple):
     score: float
     ids: list[int]
-    steps: int
-
-    @property
-    def confidence(self) -> float:
-        """The geometric mean of its tokens' probabilities, the end's included."""
-        return math.exp(self.score * self.steps ** (_LENGTH_POWER - 1))
+    confidence: float  # the geometric mean of its tokens' probabilities, the end's included
+    written: Sequence[int] = ()  # the model's own ids, if `ids` were put together from its text
 
 
 class Searcher:
@@ -62,7 +61,10 @@ class Searcher:
 
     def __init__(self, graphs: Graphs, vocabulary: Vocabulary, shortlist: Shortlist) -> None:
         self.graphs, self.vocabulary, self._shortlist = graphs, vocabulary, shortlist
-        self.is_content = vocabulary.matching(CONTENT.pattern)
+        is_marian = isinstance(vocabulary, MarianVocabulary)
+        self.length_power = _MARIAN_LENGTH_POWER if is_marian else _LENGTH_POWER
+        self.matching = cache(vocabulary.matching)
+        self.is_content = self.matching(CONTENT.pattern)
         # For a hypothesis that must have some content before its length runs out.
         self.filler = next(
             (int(n) for n in shortlist.common if self.is_content[n]), int(self.is_content.argmax())
@@ -95,7 +97,7 @@ class Beams:
         self._ids: Ids = np.full((len(requests), 1, 1), markers.START)
         self._placement = self._book.start()
         self._finished: list[list[Hypothesis]] = [[] for _ in requests]
-        self._best = np.full(len(requests), NEVER)
+        self._best = np.full(len(requests), -np.inf)
         lengths = np.array([[len(request.ids)] for request in requests])
         self._caps = np.minimum(MAX_POSITIONS, 2 * lengths + self._steps_owed() + 8)
         self._first_hurry = int((self._caps - self._steps_owed()).min()) - 2
@@ -153,15 +155,17 @@ class Beams:
         picks, kept = self._select(scores)
         parents, picks = np.divmod(picks, choices)
 
+        power = self._searcher.length_power
         # An end counts if it would have earned a place in the beam.
         for row, end in zip(*np.nonzero((ends >= kept[:, -1:]) & (ends > NEVER)), strict=True):
-            score = ends[row, end] / length**_LENGTH_POWER
-            found = Hypothesis(float(score), self._ids[row, end, 1:].tolist(), length)
+            total = float(ends[row, end])
+            score, ids_written = total / length**power, self._ids[row, end, 1:].tolist()
+            found = Hypothesis(score, ids_written, math.exp(total / length))
             self._finished[self._numbers[row]].append(found)
             self._best[row] = max(self._best[row], score)
 
         hoped_length = length + (_TOKENS_OF_GRACE if self._options.beam > 1 else 0)
-        going_on = np.flatnonzero(kept[:, 0] / hoped_length**_LENGTH_POWER > self._best)
+        going_on = np.flatnonzero(kept[:, 0].astype(float) / hoped_length**power > self._best)
         is_smaller = len(going_on) < sentences
         if is_smaller:
             self._keep(going_on)

@@ -15,7 +15,7 @@ Ids = NDArray[np.integer[Any]]
 
 _COMMON = 400
 _TRANSLATIONS = 48
-_MARKUP = r"[<>&*_`\[\]{}|\\#]"
+MARKUP = r"[<>&*_`\[\]{}|\\#]"
 
 
 @dataclass(frozen=True)
@@ -25,13 +25,8 @@ class Shortlist:
 
     @classmethod
     def build(cls, translations: Ids, counts: Ids, vocabulary: Vocabulary) -> Self:
-        is_safe = find_safe_ids(vocabulary)
-        common = np.argsort(-counts * is_safe, kind="stable")[:_COMMON]
-        common = common[(is_safe & (counts > 0))[common]]
-        is_safe[common] = False
-        translations = np.where(is_safe[translations], translations, 0)
-        translations[: markers.FIRST_TEXT_ID] = 0
-        return cls(common, _packed(translations))
+        empty = cls(np.zeros(0, np.int32), np.zeros((len(vocabulary), 0), np.int32))
+        return empty.extended(translations, counts, vocabulary, _COMMON)
 
     @classmethod
     def read(cls, model: ModelFolder) -> Self:
@@ -42,13 +37,23 @@ class Shortlist:
         arrays = {name: ids.astype(smallest) for name, ids in vars(self).items()}
         return safetensors.numpy.save(arrays)
 
-    def merged_with(self, newer: Self) -> Self:
-        """Both lists' likeliest ids, for a model that has learnt from two corpora."""
-        common = np.union1d(self.common, newer.common)
-        if len(common) > 2 * _COMMON:
-            common = np.union1d(self.common, newer.common[: _COMMON // 10])
-        in_turn = np.zeros((len(self.translations), 2 * _TRANSLATIONS), np.int32)
-        for turn, table in enumerate((newer.translations, self.translations)):
+    def extended(
+        self,
+        translations: Ids,
+        counts: Ids,
+        vocabulary: Vocabulary,
+        more_common: int = _COMMON // 4,
+    ) -> Self:
+        """With a corpus's commonest ids, and its translations in turn with the present ones."""
+        is_safe = find_safe_ids(vocabulary)
+        commonest = np.argsort(-counts * is_safe, kind="stable")[:more_common]
+        commonest = commonest[(is_safe & (counts > 0))[commonest]]
+        common = np.concatenate([self.common, commonest[~np.isin(commonest, self.common)]])
+        is_safe[common] = False
+        newer = np.where(is_safe[translations], translations, 0)
+        newer[: markers.FIRST_TEXT_ID] = 0
+        in_turn = np.zeros((len(newer), 2 * _TRANSLATIONS), np.int32)
+        for turn, table in enumerate((_packed(newer), self.translations)):
             in_turn[:, turn::2][:, : table.shape[1]] = table
         order = np.argsort(in_turn, axis=1, kind="stable")
         np.put_along_axis(
@@ -66,7 +71,7 @@ class Shortlist:
 
 def find_safe_ids(vocabulary: Vocabulary) -> NDArray[np.bool_]:
     """Characters that could forge markup are not safe to offer: only a source can bring them in."""
-    is_safe = ~vocabulary.matching(_MARKUP)
+    is_safe = ~vocabulary.matching(MARKUP)
     is_safe[: vocabulary.first_safe_id] = False
     return is_safe
 

@@ -4,6 +4,7 @@ The beam is shared among hypotheses by how many slots they have placed (Post and
 those that put a slot off would crowd out those that have paid for one.
 """
 
+import re
 from collections.abc import Sequence
 
 import numpy as np
@@ -12,7 +13,6 @@ from xinda.engine import markers
 from xinda.engine.runtime import Scores
 from xinda.engine.search import NEVER, Beams, Hypothesis, Request, pad
 from xinda.engine.shortlist import Ids
-from xinda.engine.stand_ins import Spelling
 
 _SLOT_COST = np.float32(5)  # what a hypothesis is expected to pay for each slot that it still owes
 
@@ -39,20 +39,15 @@ class SpeltBeams(Beams):
             offer = np.union1d(text, script)
             offers.append(offer)
             scripts.append(np.where(script, np.searchsorted(offer, script) + width, 0))
-            reserved = np.union1d(
-                np.setdiff1d(script, text), self._stand_in_ids(spellings, [*request.ids, *script])
-            )
-            reserves.append(np.flatnonzero(np.isin(offer, reserved)) + width)
+            is_reserved = ~np.isin(offer, text)
+            for stand_in in {each.text for each in spellings.values() if each.is_stand_in}:
+                is_reserved |= self._searcher.matching(re.escape(stand_in))[offer]
+            reserves.append(np.flatnonzero(is_reserved) + width)
         self._scripts: Ids = pad(scripts)
         self._reserved: Ids = pad(reserves)  # for slots alone
         self._cursors: Ids = np.zeros((len(requests), 1), np.intp)
         self._previous: Ids = np.full((len(requests), 1), markers.START)
         return np.hstack([pad([[markers.END]] * len(requests), width), pad(offers)])
-
-    def _stand_in_ids(self, spellings: dict[int, Spelling], ids: list[int]) -> list[int]:
-        stand_ins = {each.text for each in spellings.values() if each.is_stand_in}
-        texts = self._searcher.vocabulary.texts
-        return [n for n in ids if not stand_ins.isdisjoint(texts[n])]
 
     def _steps_owed(self) -> Ids:
         slots = np.arange(self._book.width)

@@ -8,7 +8,7 @@ import re
 from collections import defaultdict
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
-from itertools import cycle
+from itertools import cycle, pairwise
 from typing import Self
 
 from xinda.engine import markers
@@ -66,7 +66,7 @@ class SpeltSentence:
         letters = cycle([letter for letter in _LETTERS if letter not in used] or _LETTERS)
         brackets = cycle([pair for pair in _BRACKETS if used.isdisjoint(pair)] or _BRACKETS)
         english, spellings = [], {}
-        for text, span, marker in parts:
+        for (text, span, marker), (following, *_) in pairwise([*parts, ("", None, 0)]):
             if marker in terms:
                 text = terms[marker].source
                 spellings[marker] = Spelling(to_simplified(terms[marker].target).strip(), False)
@@ -78,7 +78,8 @@ class SpeltSentence:
                 text = spellings[marker].text
             elif span:
                 spellings[marker] = Spelling(next(letters), True)
-                text = f" {spellings[marker].text}" + " " * (span.kind not in WORDS)
+                needs_space = span.kind not in WORDS or following[:1].isalnum()
+                text = f" {spellings[marker].text}{' ' * needs_space}"
             english.append(text)
         return cls(parts, "".join(english), spellings)
 

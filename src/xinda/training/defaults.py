@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from xinda.engine.folder import Manifest
 from xinda.errors import XindaError
 from xinda.training.networks import read_shape
 from xinda.training.networks.base import Shape, by_corpus
@@ -35,22 +36,26 @@ def inherit_shape(wanted: Shape, stored: dict[str, Any], owner: object) -> Shape
     return shape
 
 
-def complete(settings: Settings, shape: Shape, pairs: int, has_parent: bool) -> Settings:
+def complete(
+    settings: Settings, shape: Shape, pairs: int, parent: Manifest | None, can_validate: bool
+) -> Settings:
     is_muon = settings.learning.optimiser == "muon"
     learning: dict[str, Any] = {"batch_tokens": by_corpus(pairs, 1000, 1500, 2000)}
     stopping: dict[str, Any] = {"keep": "best"} if settings.stopping.patience else {}
-    if not has_parent:
+    if not parent:
         rate = _RATE_TIMES_WIDTH / max(160, shape.width)
         learning |= dict.fromkeys(RATES, 1.6 * rate) | {
             "matrix_rate": rate if is_muon else rate / 4
         }
     else:
         learning |= dict.fromkeys(RATES, 6e-4 if is_muon else 1e-4)
-        if pairs <= _MOST_PAIRS_TO_ADAPT_TO and not settings.data.teach_slots:
+        if pairs <= _MOST_PAIRS_TO_ADAPT_TO and can_validate and not settings.data.teach_slots:
             learning |= {"dropout": 0.1, "warmup_steps": 10}
             stopping |= {"keep": "best", "watch": "bleu", "parent_share": 0.3}
+    is_given = "precision" in settings.model_fields_set
     return settings.model_copy(
         update={
+            "precision": parent.precision if parent and not is_given else settings.precision,
             "network": shape,
             "learning": settings.learning.with_defaults(**learning),
             "stopping": settings.stopping.with_defaults(**stopping),

@@ -10,10 +10,14 @@ _HUB_ID = re.compile(r"\w[\w.-]*(?:/\w[\w.-]*)?")
 
 def find_file(model: str, *names: str) -> Path:
     """The first of `names` that the model has."""
+    failure = XindaError(f"{model} has no {' or '.join(names)}; give a whole model")
     for name in names:
-        if path := find_optional_file(model, name):
-            return path
-    raise XindaError(f"{model} has no {' or '.join(names)}; give a whole model")
+        try:
+            if path := find_optional_file(model, name):
+                return path
+        except XindaError as error:  # without a network, a later one may still be in the cache
+            failure = error
+    raise failure
 
 
 def find_optional_file(model: str, name: str) -> Path | None:

@@ -20,7 +20,7 @@ from xinda.engine.vocabularies.words import Cutter
 from xinda.errors import XindaError
 from xinda.glossary import Glossary
 from xinda.training.defaults import inherit_shape
-from xinda.training.run_folder import Identity, digest
+from xinda.training.run_folder import UNTIL_TRAINED, Identity, digest
 from xinda.training.schedule import Limit
 from xinda.training.settings import Settings
 from xinda.training.word_vectors import check_widths
@@ -48,8 +48,6 @@ class Job:
         for pattern in (*data.weights, *data.drop_worst):
             if not any(fnmatch(path.name, pattern) for path in self.corpora):
                 raise XindaError(f"no corpus file is named like {pattern!r}; mend it in --config")
-        if self.dev:
-            digest(self.dev)
         if self.parent:
             shape = inherit_shape(shape, self.parent.manifest.network, self.parent.path)
             if data.tokens != "subwords" or any(self.settings.vectors.paths):
@@ -57,8 +55,10 @@ class Job:
                     "--from keeps its model's tokens and embeddings; "
                     "remove data.tokens and [vectors] from --config"
                 )
-        elif self.settings.stopping.parent_share:
-            raise XindaError("stopping.parent_share in --config needs a model given with --from")
+        elif self.settings.stopping.parent_share or data.teach_slots:
+            raise XindaError(
+                "parent_share and teach_slots in --config need a model given with --from"
+            )
         check_widths(self.settings.vectors, shape)
 
     def identify(self) -> Identity:
@@ -75,6 +75,7 @@ class Job:
             **{f"data.{name}": data.get(name) for name in _OF_THE_DATA},
             "optimiser": "adam" if self.settings.learning.optimiser == "adam" else None,
             "[vectors]": vectors or None,
+            UNTIL_TRAINED: [bool(self.dev), self.encoding],
         }
 
     def find_vocabulary(self, pairs: Sequence[Pair]) -> Vocabulary:

@@ -6,7 +6,7 @@ from pathlib import Path
 import numpy as np
 import torch
 
-from xinda.corpus.preparation import Corpus, Preparer, name_corpus
+from xinda.corpus.preparation import DEV_SHARE, Corpus, Preparer, name_corpus
 from xinda.engine.folder import ModelFolder, Stage
 from xinda.engine.model import Model
 from xinda.engine.shortlist import Shortlist
@@ -56,9 +56,10 @@ class Run:
         self._job, self._folder, self._team, self._monitor = job, folder, team, monitor
         self._earlier = job.parent.manifest.stages if job.parent else []
         preparer = Preparer(job.glossary, job.threads, monitor.say)
+        given_dev = list(read_pairs(job.dev, job.encoding)) if job.dev else []
         self._corpus = corpus = folder.open_corpus(lambda: self._prepare(preparer))
         self._dev = preparer.prepare_dev(
-            read_pairs(job.dev, job.encoding) if job.dev else corpus.dev, job.dev, corpus.vocabulary
+            given_dev if job.dev else corpus.dev, job.dev, corpus.vocabulary
         )
         self._settings = self._settle()
         self._schedule = Schedule(
@@ -68,13 +69,15 @@ class Run:
         self._stepper = Stepper(team.tell(self._plan()), self._machine, team)
         self._trainer = self._stepper.trainer
         self._shortlist = self._build_shortlist()
-        self._keeper = Keeper(self._trainer, self._settings.stopping, folder.snapshots)
+        self._keeper = Keeper(self._trainer, self._settings.stopping, folder)
 
     def _prepare(self, preparer: Preparer) -> Corpus:
         job, data = self._job, self._job.settings.data
         files = read_corpora(job.corpora, job.encoding, job.aligned, data.max_pairs)
         name = name_corpus(job.corpora)
-        return preparer.prepare(files, name, job.find_vocabulary, data.split, not job.dev, job.seed)
+        return preparer.prepare(
+            files, name, job.find_vocabulary, data.split, 0 if job.dev else DEV_SHARE, job.seed
+        )
 
     def _settle(self) -> Settings:
         job, pairs = self._job, len(self._corpus.examples)
@@ -90,7 +93,9 @@ class Run:
         asked = job.settings.stopping
         if not self._dev and (asked.patience or asked.keep == "best" or asked.average > 1):
             raise XindaError("patience, keep and average in --config need validation; give --dev")
-        return complete(job.settings, shape, pairs, job.parent is not None)
+        return complete(
+            job.settings, shape, pairs, job.parent.manifest if job.parent else None, bool(self._dev)
+        )
 
     def _plan(self) -> Plan:
         vocabulary, examples = self._corpus.vocabulary, self._corpus.examples
@@ -107,14 +112,13 @@ class Run:
 
     def _build_shortlist(self) -> Shortlist:
         examples, parent = self._corpus.examples, self._job.parent
-        own = Shortlist.build(
-            examples.translations, examples.target_counts, self._corpus.vocabulary
-        )
-        return Shortlist.read(parent).merged_with(own) if parent else own
+        extend = Shortlist.read(parent).extended if parent else Shortlist.build
+        return extend(examples.translations, examples.target_counts, self._corpus.vocabulary)
 
     def finish(self) -> None:
         job, say, network = self._job, self._monitor.say, self._trainer.network
         self._start()
+        self._keeper.begin(self._dev)
         if self._team.size > 1:
             self._team.tell((self._trainer.serialize(), self._trainer.progress))
         model = Model(LiveGraphs(network), self._corpus.vocabulary, self._shortlist)
@@ -135,6 +139,8 @@ class Run:
         workers = f"{self._team.size} workers, this one on " * (self._team.size > 1)
         size, limit = f"{network.size:,} parameters", self._schedule.limit
         say(f"Training {size} for {limit}, on {workers}{self._machine}")
+        if not validator:
+            say("There are no pairs to validate on; give some with --dev")
         loop.train()
         if self._keeper.has_lost_patience:
             say(f"Stopping early: {self._settings.stopping.patience} validations brought no gain")
@@ -188,14 +194,18 @@ class Run:
 
     def _is_exported(self) -> bool:
         try:
-            ModelFolder(self._job.output)
-            return self._folder.exported.read_bytes() == self._export_stamp
-        except (XindaError, OSError):
+            model = ModelFolder(self._job.output).manifest
+        except XindaError:
             return False
+        if self._folder.exported.exists():
+            return self._folder.exported.read_bytes() == self._export_stamp
+        # A run of format 1 left no stamp.
+        is_latest = model.stages and model.stages[-1].tokens == self._trainer.progress.tokens
+        return bool(is_latest) and model.precision == self._settings.precision
 
     def _export(self, is_final: bool) -> None:
         job, say, network = self._job, self._monitor.say, self._trainer.network.cpu()
-        kept = ", ".join(f"{step:,}" for step in self._keeper.load_kept())
+        kept = ", ".join(f"{step:,}" for step in self._keeper.load_kept(say))
         say(f"Exporting the model{f' from step {kept}' if kept else ''}")
         if job.parent and (share := self._settings.stopping.parent_share):
             # Part of the way back, a model regains old skills faster than it loses new ones.

@@ -21,6 +21,9 @@ FORMAT_VERSION = 2
 Identity = dict[str, Any]
 """All that decides a run's data, each under the name that a user knows it by."""
 
+UNTIL_TRAINED = "preparation"
+"""The name for what decides the data too, but may change once a checkpoint depends on that."""
+
 
 class RunFolder:
     def __init__(self, model: Path) -> None:
@@ -74,7 +77,7 @@ class RunFolder:
                 shutil.rmtree(self._data, ignore_errors=True)
         elif stored.get("format_version", 0) > FORMAT_VERSION:
             raise XindaError(f"{self._path} was made by a newer Xinda; upgrade Xinda")
-        elif changed:
+        elif changed := [name for name in changed if name != UNTIL_TRAINED]:
             cause = f"holds a run with another {changed[0]}" if stored else "has a damaged run.json"
             raise XindaError(
                 f"{self.model} {cause}; repeat the first command to resume it, "

@@ -25,7 +25,8 @@ class Progress:
     place: Place = field(default_factory=Place)
     step_limit: int | None = None  # for which the rate has been decaying, if it has
     rate: float = 0.0  # the last step's share of the peak
-    validations: list[tuple[int, float]] = field(default_factory=list)  # see `Keeper`
+    validations: list[tuple[int, float, float]] = field(default_factory=list)  # step, loss, BLEU
+    dev_checksum: int = 0  # of the pairs that those were measured on
 
 
 @dataclass(frozen=True)

@@ -135,7 +135,7 @@ def read_settings(path: Path | None, architecture: str | None = None) -> Setting
         if first["type"] == "extra_forbidden":
             cause = "no such setting"
         raise XindaError(
-            f"{path}, {key}: {cause[0].lower()}{cause[1:]}; see docs/training.md"
+            f"{path}, {key}: {cause[0].lower()}{cause[1:]}; see docs/settings.md"
         ) from error
     if architecture not in (None, named := settings.network.architecture):
         raise XindaError(f"{path} sets up a {named} network; leave out --arch {architecture}")

@@ -82,7 +82,7 @@ class Vocabulary(ABC):
         A word alone is lowered too if only that spells it whole, or it would pass for a name.
         """
         if word := _WORD_ALONE.fullmatch(text):
-            lengths = [len(self.encode_english(each)) for each in (word[1].lower(), word[1])]
+            lengths = [len(self.encode_english(f" {each}")) for each in (word[1].lower(), word[1])]
             return text.lower() if lengths[0] == 1 < lengths[1] else text
 
         def likelier(found: re.Match[str]) -> str:
@@ -92,5 +92,5 @@ class Vocabulary(ABC):
 
     def _rarity(self, word: str) -> tuple[bool, int, int]:
         """Every kind of vocabulary numbers its commonest tokens first."""
-        ids = self.encode_english(word)
+        ids = self.encode_english(f" {word}")
         return markers.UNKNOWN in ids, len(ids), sum(ids)

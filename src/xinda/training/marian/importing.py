@@ -85,7 +85,9 @@ def _new_folder(path: Path) -> Iterator[Path]:
 
 def _prepare(corpora: Sequence[Path], vocabulary: MarianVocabulary, judge: Judge) -> Corpus:
     preparer, name = Preparer(Glossary(), judge.threads, judge.say), name_corpus(corpora)
-    corpus = preparer.prepare(read_corpora(corpora, None), name, lambda _: vocabulary)
+    corpus = preparer.prepare(
+        read_corpora(corpora, None), name, lambda _: vocabulary, dev_share=0.5
+    )
     if len(corpus.examples) + len(corpus.dev) < _FEWEST_PAIRS:
         raise XindaError(
             f"{name} is too small to test a shortlist on; give {_FEWEST_PAIRS} pairs or more"
