@@ -94,3 +94,13 @@ def test_stats_counts_and_draws(xinda, tmp_path):
     )
     assert (characters["tokens"], characters["longest"]) == (7, 4)
     assert (tmp_path / "a.png").read_bytes().startswith(b"\x89PNG")
+
+
+def test_two_files_without_tabs_are_aligned_whatever_blank_lines_end_them(xinda, tmp_path):
+    (tmp_path / "a.en").write_text("Open it.\n\nGo now.\n")
+    (tmp_path / "a.zh").write_text("打开它。\n\n现在走。\n \n\n", "utf-8")
+    xinda("corpus", "clean", "a.zh", "a.en", "-o", "out.tsv")
+    assert list(read_pairs(tmp_path / "out.tsv")) == [
+        ("Open it.", "打开它。"),
+        ("Go now.", "现在走。"),
+    ]

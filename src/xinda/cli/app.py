@@ -18,6 +18,7 @@ from xinda.cli import (
     train,
     translate,
 )
+from xinda.cli.messages import warn
 from xinda.cli.options import BAD_INPUT
 from xinda.errors import XindaError
 from xinda.formats.files import describe
@@ -78,5 +79,5 @@ def main() -> None:
 
 
 def _fail(message: str) -> None:
-    print(f"xinda: {message}", file=sys.stderr)
+    warn(message)
     sys.exit(BAD_INPUT)

@@ -111,6 +111,9 @@ def _is_one_side(path: Path, encoding: str | None) -> bool:
 def read_aligned(one: Path, other: Path, encoding: str | None) -> Iterator[tuple[str, str]]:
     """Two files that match line for line, in either order."""
     firsts, seconds = (list(read_lines(path, encoding)) for path in (one, other))
+    for lines in (firsts, seconds):
+        while len(lines) > min(len(firsts), len(seconds)) and not lines[-1].strip():
+            lines.pop()  # blank lines that an editor left at the end
     check_aligned(one, len(firsts), other, len(seconds))
     units = _english_first(map(Unit, count(1), firsts, seconds))
     return ((unit.source, unit.target) for unit in units if (unit.source + unit.target).strip())
