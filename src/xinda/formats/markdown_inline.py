@@ -15,7 +15,7 @@ from markdown_it.token import Token
 from xinda.formats.documents import SourceText
 from xinda.formats.splicing import Builder, Splice
 from xinda.text.markup import TAG
-from xinda.text.spans import Kind, Piece
+from xinda.text.spans import Kind, Piece, text_of
 
 _LONE_KINDS = {"hardbreak": Kind.BREAK, "footnote_ref": Kind.MARKUP, "html_inline": Kind.MARKUP}
 _TAG = re.compile(TAG)
@@ -65,7 +65,9 @@ class InlineReader:
         self._add_tokens(self._tokens, 0)
         if self._builder.has_text:
             passage = self._builder.build(self._source.line_at(self._places[0]))
-            yield Splice(self._in_file(0, len(self._text)), passage, _escape, _guard_start)
+            prose = (piece for piece in passage.segment.pieces() if isinstance(piece, str))
+            escape = _escape_brackets_too if any("](" in text for text in prose) else _escape
+            yield Splice(self._in_file(0, len(self._text)), passage, escape, _guard_start)
 
     def _add_tokens(self, tokens: Sequence[Token], offset: int) -> None:
         """`offset` is where the text from which these tokens were parsed begins."""
@@ -142,6 +144,12 @@ def _escape(piece: Piece) -> str:
         "](",
     )
     return _escape(piece.target) if is_new or is_idle_delimiter else piece.target
+
+
+def _escape_brackets_too(piece: Piece) -> str:
+    """What is almost a link would become one if its translation lost a space or gained a `)`."""
+    text = text_of(piece)
+    return _escape(text if text in ("[", "]") else piece)
 
 
 def _guard_start(text: str) -> str:
