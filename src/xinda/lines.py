@@ -208,12 +208,18 @@ class Line:
         return any(span.kind is Kind.TERM or span.target != span.source for span in spans)
 
 
+def search(model: Model, drafts: Iterable[Draft], options: SearchOptions) -> list[Draft]:
+    """Let each draft consider what the model makes of it, and return them all."""
+    searched = []
+    for draft, found in model.search_each(((draft, draft.request) for draft in drafts), options):
+        draft.consider(found, model.vocabulary)
+        searched.append(draft)
+    return searched
+
+
 def draft_lines(model: Model, texts: Sequence[str], beam: int = 1) -> list[Line]:
     """Search just once, for a network that fails so many checks that more would not mend it."""
     glossary = Glossary()
     lines = [Line(Segment(text), glossary, model.vocabulary) for text in texts]
-    drafts = [draft for line in lines for draft in line.drafts]
-    found = model.search([draft.request for draft in drafts], SearchOptions(beam))
-    for draft, hypotheses in zip(drafts, found, strict=True):
-        draft.consider(hypotheses, model.vocabulary)
+    search(model, (draft for line in lines for draft in line.drafts), SearchOptions(beam))
     return lines

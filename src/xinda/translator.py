@@ -5,6 +5,7 @@ import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
 from functools import cache, partial
+from itertools import tee
 from os import PathLike
 from pathlib import Path
 from typing import Any, TypeVar, overload
@@ -14,7 +15,7 @@ from xinda.engine.model import Model
 from xinda.engine.search import DEFAULT_BEAM, MAX_BEAM, SearchOptions
 from xinda.errors import XindaError
 from xinda.glossary import Glossary, GlossarySource
-from xinda.lines import Draft, Line
+from xinda.lines import Draft, Line, search
 from xinda.memory import Memory, MemorySource
 from xinda.quality.results import Translation
 from xinda.text.scripts import Script, check_script
@@ -102,29 +103,23 @@ class Translator:
         memory, vocabulary = self._memory_for(script), self.model.vocabulary
         translations: dict[Segment, Translation] = {}
         for group in group_segments(dict.fromkeys(segments)):
-            lines = [Line(segment, terms, vocabulary, memory, script) for segment in group]
-            self._write([draft for line in lines for draft in line.drafts])
+            unread, lines = tee(Line(each, terms, vocabulary, memory, script) for each in group)
+            self._write(draft for line in unread for draft in line.drafts)
             translations.update(zip(group, (line.finish() for line in lines), strict=True))
         return [translations[segment] for segment in segments]
 
-    def _write(self, drafts: list[Draft]) -> None:
+    def _write(self, drafts: Iterable[Draft]) -> None:
         """Search once, more widely where a check fails, and on until no forbidden word is left."""
-        self._search(drafts, self.options)
+        failed = [draft for draft in search(self.model, drafts, self.options) if draft.problems]
         wider = replace(self.options, beam=min(MAX_BEAM, max(DEFAULT_BEAM, 2 * self.options.beam)))
-        drafts = [draft for draft in drafts if draft.problems]
-        while drafts:
-            bans = [draft.request.banned for draft in drafts]
-            self._search(drafts, wider)
-            drafts = [
+        while failed:
+            bans = [draft.request.banned for draft in failed]
+            search(self.model, failed, wider)
+            failed = [
                 draft
-                for draft, banned in zip(drafts, bans, strict=True)
+                for draft, banned in zip(failed, bans, strict=True)
                 if draft.uses_forbidden_word and draft.request.banned != banned
             ]
-
-    def _search(self, drafts: Sequence[Draft], options: SearchOptions) -> None:
-        found = self.model.search([draft.request for draft in drafts], options)
-        for draft, hypotheses in zip(drafts, found, strict=True):
-            draft.consider(hypotheses, self.model.vocabulary)
 
 
 def _by_script(read: Callable[[Any, Script], Read], source: object) -> Callable[[Script], Read]:

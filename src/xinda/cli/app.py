@@ -2,62 +2,42 @@
 
 import os
 import sys
-from typing import Annotated
+from importlib import import_module
 
-import typer
+import click
 
-from xinda.cli import (
-    attention,
-    check,
-    corpus,
-    evaluate,
-    glossary,
-    importing,
-    info,
-    serve,
-    train,
-    translate,
-)
 from xinda.cli.messages import warn
-from xinda.cli.options import BAD_INPUT
+from xinda.cli.options import BAD_INPUT, INTERRUPTED
 from xinda.errors import XindaError
 from xinda.formats.files import describe
 
-app = typer.Typer(
-    add_completion=False,
-    no_args_is_help=True,
-    pretty_exceptions_enable=False,
-    rich_markup_mode=None,
-)
-for command in (
-    translate.translate,
-    check.check,
-    train.train,
-    evaluate.evaluate,
-    serve.serve,
-    attention.attention,
-    info.info,
-):
-    app.command()(command)
-app.command("import")(importing.import_model)
-app.add_typer(corpus.app, name="corpus")
-app.add_typer(glossary.app, name="glossary")
+_COMMANDS = "translate check glossary evaluate serve train corpus attention import info".split()
 
 
-def _print_version(wanted: bool) -> None:
-    if wanted:
-        from importlib.metadata import version
+class _Commands(click.Group):
+    """Imports only the command that is called."""
 
-        print(f"xinda {version('xinda')}")
-        raise typer.Exit
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return _COMMANDS
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        if cmd_name not in _COMMANDS:
+            self.commands = {name: click.Command(name) for name in _COMMANDS}  # to suggest from
+            return None
+        name = "importing" if cmd_name == "import" else cmd_name
+        return getattr(import_module(f"xinda.cli.{name}"), name)
+
+    def invoke(self, ctx: click.Context) -> object:
+        """Click would exit with 1 on Ctrl-C, as if a check had failed."""
+        try:
+            return super().invoke(ctx)
+        except KeyboardInterrupt:
+            sys.exit(INTERRUPTED)
 
 
-@app.callback()
-def _xinda(
-    version: Annotated[
-        bool, typer.Option("--version", callback=_print_version, help="Show the version.")
-    ] = False,
-) -> None:
+@click.group(cls=_Commands, context_settings={"show_default": True, "max_content_width": 100})
+@click.version_option(package_name="xinda", message="xinda %(version)s")
+def _xinda() -> None:
     """Translate English into Chinese, offline, with your terminology guaranteed."""
 
 
@@ -66,7 +46,7 @@ def main() -> None:
     sys.stdout.reconfigure(encoding="utf-8", errors="backslashreplace")  # type: ignore[union-attr]
     try:
         try:
-            app(prog_name="xinda")
+            _xinda(prog_name="xinda")
         finally:
             sys.stdout.flush()
     except XindaError as error:

@@ -1,9 +1,9 @@
 """`xinda attention`"""
 
+from collections.abc import Sequence
 from pathlib import Path
-from typing import Annotated
 
-from typer import Argument, Option
+import click
 
 from xinda.cli import options
 from xinda.cli.extras import require_extra
@@ -12,18 +12,16 @@ from xinda.glossary import Glossary
 from xinda.translator import check_line
 
 
-def attention(
-    sentence: Annotated[str, Argument(metavar="SENTENCE", help="One sentence of English.")],
-    output: Annotated[Path, Option("-o", "--output", metavar="FILE", help="A .png or an .svg.")],
-    model: options.Model = None,
-    glossaries: options.Glossaries = None,
-) -> None:
-    """Draw where a model looks as it translates a sentence."""
+@click.command()
+@click.argument("sentence")
+@options.output(required=True, metavar="FILE", help="A .png or an .svg.")
+@options.model
+@options.glossaries
+def attention(sentence: str, output: Path, model: Path | None, glossaries: Sequence[Path]) -> None:
+    """Draw where a model looks as it translates one sentence of English."""
     require_extra("train", "a heat map")
     check_line(sentence, "the sentence")
 
     from xinda.training.heat_map import draw_attention
 
-    print(
-        draw_attention(ModelFolder(model or BUNDLED), sentence, Glossary(glossaries or ()), output)
-    )
+    print(draw_attention(ModelFolder(model or BUNDLED), sentence, Glossary(glossaries), output))

@@ -1,9 +1,10 @@
 """`xinda check`"""
 
+import sys
+from collections.abc import Sequence
 from pathlib import Path
-from typing import Annotated
 
-from typer import Argument, Exit
+import click
 
 from xinda.cli import options
 from xinda.cli.messages import warn
@@ -23,23 +24,27 @@ from xinda.text.segments import Segment
 from xinda.translator import check_line
 
 
+@click.command()
+@click.argument("source", type=options.PATH)
+@click.argument("translation", type=options.PATH, required=False)
+@options.glossaries
+@options.report
+@options.to
+@options.encoding
 def check(
-    source: Annotated[
-        Path, Argument(metavar="SOURCE", help="The English, or a PO, XLIFF, TMX or pair file.")
-    ],
-    translation: Annotated[
-        Path | None, Argument(metavar="[TRANSLATION]", help="The Chinese, in the same format.")
-    ] = None,
-    glossaries: options.Glossaries = None,
-    report: options.Report = None,
-    to: options.To = "zh-Hans",
-    encoding: options.Encoding = None,
+    source: Path,
+    translation: Path | None,
+    glossaries: Sequence[Path],
+    report: Path | None,
+    to: Script,
+    encoding: str | None,
 ) -> None:
-    """Audit anyone's translation. Exits with 1 if a check fails."""
-    refuse_overwriting(
-        filter(None, [source, translation, *(glossaries or ())]), filter(None, [report])
-    )
-    glossary = Glossary(glossaries or (), encoding=encoding, to=to)
+    """Audit anyone's translation. Exits with 1 if a check fails.
+
+    Give the English and the Chinese in the same format, or one PO, XLIFF, TMX or pair file.
+    """
+    refuse_overwriting(filter(None, [source, translation, *glossaries]), filter(None, [report]))
+    glossary = Glossary(glossaries, encoding=encoding, to=to)
     units = (
         _align(source, translation, encoding)
         if translation
@@ -57,7 +62,7 @@ def check(
                 print(message)
     warn(f"{len(units):,} segments checked, {review.failures:,} problems")
     if review.failures:
-        raise Exit(options.CHECK_FAILED)
+        sys.exit(options.CHECK_FAILED)
 
 
 def _read_bilingual(path: Path, encoding: str | None, script: Script) -> list[Unit]:

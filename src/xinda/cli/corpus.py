@@ -1,12 +1,11 @@
 """`xinda corpus clean`, `split` and `stats`"""
 
 import json
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from itertools import chain
 from pathlib import Path
-from typing import Annotated
 
-from typer import Argument, Option, Typer
+import click
 
 from xinda.cli import options
 from xinda.cli.extras import require_extra
@@ -15,22 +14,25 @@ from xinda.formats.files import make_folder, refuse_overwriting, write_bytes
 from xinda.formats.pairs import read_corpora, write_pairs
 from xinda.translator import count_cores
 
-app = Typer(
-    help="Clean, split and measure pair files.", no_args_is_help=True, rich_markup_mode=None
-)
-
-Corpora = Annotated[
-    list[Path], Argument(metavar="CORPUS...", help="TSV, CSV, XLSX, JSON, JSONL, TMX, PO or XLIFF.")
-]
+_corpora = options.paths("corpora", metavar="CORPUS...")
 
 
-@app.command()
+@click.group()
+def corpus() -> None:
+    """Clean, split and measure pair files.
+
+    They may be TSV, CSV, XLSX, JSON, JSONL, TMX, PO or XLIFF.
+    """
+
+
+@corpus.command()
+@_corpora
+@options.output(required=True, metavar="OUT.tsv", help="The file to write.")
+@options.aligned
+@options.threads
+@options.encoding
 def clean(
-    corpora: Corpora,
-    output: Annotated[Path, Option("-o", "--output", metavar="OUT.tsv", help="The file to write.")],
-    aligned: options.Aligned = False,
-    threads: options.Threads = None,
-    encoding: options.Encoding = None,
+    corpora: Sequence[Path], output: Path, aligned: bool, threads: int | None, encoding: str | None
 ) -> None:
     """Write the pairs that training would keep, and say what each rule left out."""
     from xinda.corpus.cleaning import Cleaner
@@ -48,19 +50,20 @@ def clean(
     print(f"{len(rows):,} pairs written to {output}")
 
 
-@app.command()
+@corpus.command()
+@_corpora
+@options.output(required=True, metavar="DIR", help="For train.tsv, dev.tsv and test.tsv.")
+@click.option("--ratios", metavar="A:B:C", show_default="98:1:1, or 6:2:2 under 10,000 pairs")
+@options.seed
+@options.aligned
+@options.encoding
 def split(
-    corpora: Corpora,
-    output: Annotated[
-        Path, Option("-o", "--output", metavar="DIR", help="For train.tsv, dev.tsv and test.tsv.")
-    ],
-    ratios: Annotated[
-        str | None,
-        Option(metavar="A:B:C", help="[default: 98:1:1, or 6:2:2 under 10,000 pairs]"),
-    ] = None,
-    seed: Annotated[int, Option(min=0, metavar="N", help="The random seed.")] = 0,
-    aligned: options.Aligned = False,
-    encoding: options.Encoding = None,
+    corpora: Sequence[Path],
+    output: Path,
+    ratios: str | None,
+    seed: int,
+    aligned: bool,
+    encoding: str | None,
 ) -> None:
     """Split pairs at random, so that no source sentence is in two parts."""
     from xinda.corpus.splitting import PARTS, parse_ratios, split_pairs
@@ -77,15 +80,14 @@ def split(
         print(f"{len(rows):,} pairs written to {path}")
 
 
-@app.command()
+@corpus.command()
+@_corpora
+@options.output("plot", metavar="OUT.png", help="Draw lengths and coverage.")
+@options.aligned
+@options.encoding
+@options.as_json
 def stats(
-    corpora: Corpora,
-    plot: Annotated[
-        Path | None, Option("-o", "--output", metavar="OUT.png", help="Draw lengths and coverage.")
-    ] = None,
-    aligned: options.Aligned = False,
-    encoding: options.Encoding = None,
-    as_json: options.Json = False,
+    corpora: Sequence[Path], plot: Path | None, aligned: bool, encoding: str | None, as_json: bool
 ) -> None:
     """Count tokens, lengths and vocabulary."""
     from xinda.corpus.statistics import draw, measure
@@ -108,7 +110,9 @@ def stats(
         )
 
 
-def _read(corpora: list[Path], aligned: bool, encoding: str | None) -> Iterator[tuple[str, str]]:
+def _read(
+    corpora: Sequence[Path], aligned: bool, encoding: str | None
+) -> Iterator[tuple[str, str]]:
     pairs = chain.from_iterable(read_corpora(corpora, encoding, aligned))
     if (first := next(pairs, None)) is None:
         raise XindaError(f"{corpora[0]} has no pairs; each line must be english<TAB>chinese")

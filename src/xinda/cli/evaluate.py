@@ -1,15 +1,15 @@
 """`xinda evaluate`"""
 
 import json
+from collections.abc import Sequence
 from dataclasses import asdict
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING
 
-from typer import Argument, Option
+import click
 
 from xinda.cli import options
 from xinda.cli.progress import SegmentProgress
-from xinda.engine.search import DEFAULT_BEAM
 from xinda.errors import XindaError
 from xinda.formats.files import read_lines
 from xinda.formats.pairs import check_aligned
@@ -21,24 +21,43 @@ if TYPE_CHECKING:
     from xinda.quality.scores import Scores
 
 
+@click.command()
+@click.argument("source", type=options.PATH)
+@click.argument("reference", type=options.PATH)
+@options.model
+@click.option(
+    "--hypothesis",
+    type=options.PATH,
+    metavar="FILE",
+    help="A translation to score, in place of a model's.",
+)
+@click.option(
+    "--against",
+    type=options.PATH,
+    metavar="FILE",
+    help="Another translation, to test the difference from.",
+)
+@options.glossaries
+@options.beam
+@options.threads
+@options.encoding
+@options.as_json
 def evaluate(
-    source: Annotated[Path, Argument(metavar="SOURCE", help="English, a segment on each line.")],
-    reference: Annotated[Path, Argument(metavar="REFERENCE", help="Its Chinese, line for line.")],
-    model: options.Model = None,
-    hypothesis: Annotated[
-        Path | None, Option(metavar="FILE", help="A translation to score, in place of a model's.")
-    ] = None,
-    against: Annotated[
-        Path | None,
-        Option(metavar="FILE", help="Another translation, to test the difference from."),
-    ] = None,
-    glossaries: options.Glossaries = None,
-    beam: options.Beam = DEFAULT_BEAM,
-    threads: options.Threads = None,
-    encoding: options.Encoding = None,
-    as_json: options.Json = False,
+    source: Path,
+    reference: Path,
+    model: Path | None,
+    hypothesis: Path | None,
+    against: Path | None,
+    glossaries: Sequence[Path],
+    beam: int,
+    threads: int | None,
+    encoding: str | None,
+    as_json: bool,
 ) -> None:
-    """Score a model, or a finished translation, against a reference."""
+    """Score a model, or a finished translation, against a reference.
+
+    SOURCE has an English segment on each line, and REFERENCE its Chinese, line for line.
+    """
     from xinda.quality.scores import compare, score
 
     if model and hypothesis:
@@ -50,7 +69,7 @@ def evaluate(
         check_line(line, f"{source}, line {number}")
     references = _read_aligned(reference, source, len(sources), encoding)
     rival = _read_aligned(against, source, len(sources), encoding) if against else None
-    glossary = Glossary(glossaries or (), encoding=encoding)
+    glossary = Glossary(glossaries, encoding=encoding)
     if hypothesis:
         translations = _read_aligned(hypothesis, source, len(sources), encoding)
     else:

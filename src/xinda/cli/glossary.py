@@ -1,11 +1,11 @@
 """`xinda glossary check`, `convert` and `extract`"""
 
-from collections.abc import Iterator
+import sys
+from collections.abc import Iterator, Sequence
 from itertools import islice
 from pathlib import Path
-from typing import Annotated
 
-from typer import Argument, Exit, Option, Typer
+import click
 
 from xinda.cli import options
 from xinda.cli.messages import warn
@@ -20,19 +20,24 @@ from xinda.formats.tables import format_table, write_table
 from xinda.glossary import Glossary
 from xinda.glossary.files import read_rows
 from xinda.glossary.lint import lint
+from xinda.text.scripts import Script
 from xinda.text.segments import Segment
 from xinda.text.typography import HAN_CHARACTER
 from xinda.translator import count_cores
 
-app = Typer(
-    help="Check, convert and extract glossaries.", no_args_is_help=True, rich_markup_mode=None
-)
-
-Files = Annotated[list[Path], Argument(metavar="GLOSSARY...", help="Glossary files of any format.")]
+_glossaries = options.paths("files", metavar="GLOSSARY...")
 
 
-@app.command()
-def check(files: Files, to: options.To = "zh-Hans", encoding: options.Encoding = None) -> None:
+@click.group()
+def glossary() -> None:
+    """Check, convert and extract glossaries."""
+
+
+@glossary.command()
+@_glossaries
+@options.to
+@options.encoding
+def check(files: Sequence[Path], to: Script, encoding: str | None) -> None:
     """List conflicts, duplicates and entries that will do harm. Exits with 1 if there are any."""
     rows = [
         (f"{path}, line {line}", entry)
@@ -44,39 +49,34 @@ def check(files: Files, to: options.To = "zh-Hans", encoding: options.Encoding =
         print(*finding, sep=": ")
     warn(f"{len(rows):,} rows checked, {len(findings):,} problems")
     if findings:
-        raise Exit(options.CHECK_FAILED)
+        sys.exit(options.CHECK_FAILED)
 
 
-@app.command()
-def convert(
-    files: Files,
-    output: Annotated[
-        Path,
-        Option("-o", "--output", metavar="OUT", help="A .tsv, .csv, .xlsx, .tbx or .json file."),
-    ],
-    to: options.To = "zh-Hans",
-    encoding: options.Encoding = None,
-) -> None:
+@glossary.command()
+@_glossaries
+@options.output(required=True, metavar="OUT", help="A .tsv, .csv, .xlsx, .tbx or .json file.")
+@options.to
+@options.encoding
+def convert(files: Sequence[Path], output: Path, to: Script, encoding: str | None) -> None:
     """Write glossaries as one file, with the entries just as Xinda reads them."""
     refuse_overwriting(files, [output])
-    glossary = Glossary(files, encoding=encoding, to=to)
-    glossary.save(output)
-    warn(f"wrote {len(glossary):,} entries to {output}")
+    entries = Glossary(files, encoding=encoding, to=to)
+    entries.save(output)
+    warn(f"wrote {len(entries):,} entries to {output}")
 
 
-@app.command()
-def extract(
-    files: Annotated[
-        list[Path],
-        Argument(metavar="FILE...", help="Pair files or TMX; or English documents and folders."),
-    ],
-    output: Annotated[
-        Path | None, Option("-o", "--output", metavar="OUT", help="A .xlsx, .csv or .tsv file.")
-    ] = None,
-    top: Annotated[int, Option(min=1, metavar="N", help="How many terms to propose.")] = 500,
-    encoding: options.Encoding = None,
-) -> None:
-    """Propose terms, best first, with their translations where the files have them."""
+@glossary.command()
+@options.paths("files", metavar="FILE...")
+@options.output(metavar="OUT", help="A .xlsx, .csv or .tsv file.")
+@click.option(
+    "--top", type=click.IntRange(1), default=500, metavar="N", help="How many terms to propose."
+)
+@options.encoding
+def extract(files: Sequence[Path], output: Path | None, top: int, encoding: str | None) -> None:
+    """Propose terms, best first, with their translations where the files have them.
+
+    Give pair files or TMX, or English documents and folders.
+    """
     from xinda.corpus.preparation import Preparer, name_corpus
     from xinda.corpus.subwords import learn_subwords
     from xinda.corpus.terms import find_candidates, translate_candidates

@@ -1,9 +1,10 @@
 """`xinda import`"""
 
+from collections.abc import Sequence
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import Literal
 
-from typer import Argument, Option
+import click
 
 from xinda.cli import options
 from xinda.cli.extras import require_extra
@@ -12,29 +13,37 @@ from xinda.glossary import Glossary
 from xinda.translator import count_cores
 
 
-def import_model(
-    model: Annotated[
-        str, Argument(metavar="FOLDER_OR_HUB_ID", help="Such as Helsinki-NLP/opus-mt-en-zh.")
-    ],
-    output: Annotated[
-        Path, Option("-o", "--output", metavar="DIR", help="The model folder to write.")
-    ],
-    corpora: Annotated[
-        list[Path] | None,
-        Option("--corpus", metavar="FILE", help="Pairs to build and test a shortlist with."),
-    ] = None,
-    precision: Annotated[
-        Literal["int8", "float32"] | None, Option(help="[default: int8, if the model bears it]")
-    ] = None,
-    threads: options.Threads = None,
+@click.command("import")
+@click.argument("model", metavar="FOLDER_OR_HUB_ID")
+@options.output(required=True, metavar="DIR", help="The model folder to write.")
+@click.option(
+    "--corpus",
+    "corpora",
+    type=options.PATH,
+    multiple=True,
+    metavar="FILE",
+    help="Pairs to build and test a shortlist with.",
+)
+@click.option(
+    "--precision",
+    type=click.Choice(["int8", "float32"]),
+    show_default="int8, if the model bears it",
+)
+@options.threads
+def importing(
+    model: str,
+    output: Path,
+    corpora: Sequence[Path],
+    precision: Literal["int8", "float32"] | None,
+    threads: int | None,
 ) -> None:
-    """Convert a Marian model, such as OPUS-MT, into a model folder."""
+    """Convert a Marian model, such as Helsinki-NLP/opus-mt-en-zh, into a model folder."""
     require_extra("train", "importing")
 
     from xinda.training.marian.importing import import_marian
     from xinda.training.publishing import Judge
 
     import_marian(
-        model, output, precision, corpora or (), Judge(Glossary(), threads or count_cores(), say)
+        model, output, precision, corpora, Judge(Glossary(), threads or count_cores(), say)
     )
     say(f"Finished. Translate with: xinda translate -m {output}")

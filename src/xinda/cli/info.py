@@ -1,20 +1,20 @@
 """`xinda info`"""
 
 import json
-from typing import Annotated
+from pathlib import Path
 
-from typer import Option
+import click
 
 from xinda.cli import options
 from xinda.cli.extras import require_extra
 from xinda.engine.folder import BUNDLED, FILES, ModelFolder
 
 
-def info(
-    model: options.Model = None,
-    layers: Annotated[bool, Option("--layers", help="List the network's layers.")] = False,
-    as_json: options.Json = False,
-) -> None:
+@click.command()
+@options.model
+@click.option("--layers", is_flag=True, help="List the network's layers.")
+@options.as_json
+def info(model: Path | None, layers: bool, as_json: bool) -> None:
     """Describe a model."""
     folder = ModelFolder(model or BUNDLED)
     if layers:

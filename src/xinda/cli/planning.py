@@ -1,6 +1,6 @@
 """Decide where each input of `xinda translate` goes."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
@@ -30,7 +30,7 @@ class Task(NamedTuple):
     is_copied: bool = False  # as a folder's pictures are
 
 
-def plan(inputs: list[Path], output: Path | None) -> list[Task]:
+def plan(inputs: Sequence[Path], output: Path | None) -> list[Task]:
     if output is None or output == STANDARD_STREAM:
         for path in inputs:
             if path.is_dir() or path.suffix.lower() == ".docx":

@@ -1,35 +1,56 @@
 """`xinda serve`"""
 
+from collections.abc import Sequence
 from pathlib import Path
-from typing import Annotated
 
-from typer import Option, get_app_dir
+import click
 
 from xinda.cli import options
 from xinda.cli.extras import require_extra
 from xinda.cli.messages import say
 from xinda.engine.folder import BUNDLED, ModelFolder
-from xinda.engine.search import DEFAULT_BEAM
 from xinda.translator import count_cores
 
 
+@click.command()
+@click.option(
+    "--host",
+    default="127.0.0.1",
+    metavar="H",
+    help="The address to listen on. Any but loopback needs a key.",
+)
+@click.option(
+    "--port", type=click.IntRange(0, 65535), default=5000, metavar="N", help="0 takes a free one."
+)
+@click.option(
+    "--data-dir",
+    type=options.PATH,
+    metavar="DIR",
+    show_default="in your home folder",
+    help="For glossaries and uploads.",
+)
+@click.option(
+    "--api-key",
+    envvar="XINDA_API_KEY",
+    show_envvar=True,
+    metavar="KEY",
+    help="What clients must send.",
+)
+@options.glossaries
+@options.model
+@options.beam
+@options.threads
+@options.encoding
 def serve(
-    host: Annotated[
-        str, Option(metavar="H", help="The address to listen on. Any but loopback needs a key.")
-    ] = "127.0.0.1",
-    port: Annotated[int, Option(min=0, max=65535, metavar="N", help="0 takes a free one.")] = 5000,
-    data_dir: Annotated[
-        Path | None,
-        Option(metavar="DIR", help="For glossaries and uploads.  [default: in your home folder]"),
-    ] = None,
-    api_key: Annotated[
-        str | None, Option(envvar="XINDA_API_KEY", metavar="KEY", help="What clients must send.")
-    ] = None,
-    glossaries: options.Glossaries = None,
-    model: options.Model = None,
-    beam: options.Beam = DEFAULT_BEAM,
-    threads: options.Threads = None,
-    encoding: options.Encoding = None,
+    host: str,
+    port: int,
+    data_dir: Path | None,
+    api_key: str | None,
+    glossaries: Sequence[Path],
+    model: Path | None,
+    beam: int,
+    threads: int | None,
+    encoding: str | None,
 ) -> None:
     """Serve a web page, and the APIs of DeepL and LibreTranslate."""
     require_extra("server", "serving")
@@ -42,8 +63,8 @@ def serve(
     with listen(host, port, api_key) as socket:
         service = Service(
             SharedModel.open(ModelFolder(model or BUNDLED), threads or count_cores()),
-            read_by_script(glossaries or (), encoding),
+            read_by_script(glossaries, encoding),
             beam,
-            data_dir or Path(get_app_dir("xinda")),
+            data_dir or Path(click.get_app_dir("xinda")),
         )
         run(service, socket, api_key, say)

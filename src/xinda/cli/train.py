@@ -1,10 +1,10 @@
 """`xinda train`"""
 
 import os
+from collections.abc import Sequence
 from pathlib import Path
-from typing import Annotated
 
-from typer import Argument, Option
+import click
 
 from xinda.cli import options
 from xinda.cli.extras import require_extra
@@ -13,37 +13,57 @@ from xinda.glossary import Glossary
 from xinda.translator import count_cores
 
 
+@click.command()
+@options.paths("corpora", metavar="CORPUS...")
+@options.output(required=True, metavar="DIR", help="The model folder to write or resume.")
+@click.option("--arch", metavar="NAME", help="transformer (the default), lstm, gru or conv.")
+@click.option(
+    "--minutes",
+    type=float,
+    metavar="N",
+    show_default="5",
+    help="Training time, summed over resumes.",
+)
+@click.option("--steps", type=int, metavar="N", help="Steps, in place of --minutes.")
+@click.option(
+    "--dev",
+    type=options.PATH,
+    metavar="FILE",
+    show_default="held out",
+    help="Pairs to validate on.",
+)
+@options.glossaries
+@click.option(
+    "--from",
+    "parent",
+    type=options.PATH,
+    metavar="MODEL",
+    help="A model folder to go on from, or 'bundled'.",
+)
+@click.option("--config", type=options.PATH, metavar="FILE", help="Settings, in TOML.")
+@options.seed
+@options.aligned
+@options.threads
+@options.encoding
 def train(
-    corpora: Annotated[
-        list[Path],
-        Argument(metavar="CORPUS...", help="Pair files, or two files that match line for line."),
-    ],
-    output: Annotated[
-        Path, Option("-o", "--output", metavar="DIR", help="The model folder to write or resume.")
-    ],
-    arch: Annotated[
-        str | None, Option(metavar="NAME", help="transformer (the default), lstm, gru or conv.")
-    ] = None,
-    minutes: Annotated[
-        float | None,
-        Option(metavar="N", help="Training time, summed over resumes.  [default: 5]"),
-    ] = None,
-    steps: Annotated[int | None, Option(metavar="N", help="Steps, in place of --minutes.")] = None,
-    dev: Annotated[
-        Path | None, Option(metavar="FILE", help="Pairs to validate on.  [default: held out]")
-    ] = None,
-    glossaries: options.Glossaries = None,
-    parent: Annotated[
-        Path | None,
-        Option("--from", metavar="MODEL", help="A model folder to go on from, or 'bundled'."),
-    ] = None,
-    config: Annotated[Path | None, Option(metavar="FILE", help="Settings, in TOML.")] = None,
-    seed: Annotated[int, Option(min=0, max=2**32, metavar="N", help="The random seed.")] = 0,
-    aligned: options.Aligned = False,
-    threads: options.Threads = None,
-    encoding: options.Encoding = None,
+    corpora: Sequence[Path],
+    output: Path,
+    arch: str | None,
+    minutes: float | None,
+    steps: int | None,
+    dev: Path | None,
+    glossaries: Sequence[Path],
+    parent: Path | None,
+    config: Path | None,
+    seed: int,
+    aligned: bool,
+    threads: int | None,
+    encoding: str | None,
 ) -> None:
-    """Train a model on pair files. The same command again resumes."""
+    """Train a model on pair files, or on two files that match line for line.
+
+    The same command again resumes.
+    """
     require_extra("train", "training")
 
     from xinda.cli.training_monitor import TerminalMonitor
@@ -66,7 +86,7 @@ def train(
             Limit(minutes, steps),
             read_settings(config, arch),
             dev,
-            Glossary(glossaries or (), encoding=encoding),
+            Glossary(glossaries, encoding=encoding),
             ModelFolder(parent) if parent else None,
             seed,
             threads,

@@ -3,12 +3,11 @@
 import os
 import shutil
 import sys
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Annotated
 
-from typer import Argument, Exit, Option
+import click
 
 from xinda.cli import options
 from xinda.cli.messages import warn
@@ -16,7 +15,6 @@ from xinda.cli.planning import STANDARD_STREAM, Task, plan
 from xinda.cli.progress import SegmentProgress
 from xinda.documents import check_segments, save, translate_parts
 from xinda.engine.folder import FILES, MANIFEST
-from xinda.engine.search import DEFAULT_BEAM
 from xinda.errors import XindaError
 from xinda.formats.documents import Document
 from xinda.formats.files import (
@@ -31,48 +29,62 @@ from xinda.glossary import Glossary
 from xinda.memory import Memory
 from xinda.quality.results import Translation
 from xinda.review import Review, reviewing
+from xinda.text.scripts import Script
 from xinda.text.segments import Segment
 from xinda.translator import Translator
 
 _WARNINGS_SHOWN = 10
 
 
+@click.command()
+@options.paths("files", required=False, metavar="[FILE]...")
+@options.output(metavar="OUT", help="A file to write, or a folder for several.")
+@options.glossaries
+@click.option(
+    "--memory",
+    "memories",
+    type=options.PATH,
+    multiple=True,
+    metavar="FILE",
+    help="A TMX or pair file whose translations to reuse.",
+)
+@options.model
+@options.to
+@options.beam
+@options.threads
+@options.report
+@click.option("--strict", is_flag=True, help="Exit with 1 if a check fails.")
+@options.encoding
 def translate(
-    files: Annotated[
-        list[Path] | None,
-        Argument(metavar="[FILE]...", help="Documents or folders.  [default: standard input]"),
-    ] = None,
-    output: Annotated[
-        Path | None,
-        Option("-o", "--output", metavar="OUT", help="A file to write, or a folder for several."),
-    ] = None,
-    glossaries: options.Glossaries = None,
-    memories: Annotated[
-        list[Path] | None,
-        Option("--memory", metavar="FILE", help="A TMX or pair file whose translations to reuse."),
-    ] = None,
-    model: options.Model = None,
-    to: options.To = "zh-Hans",
-    beam: options.Beam = DEFAULT_BEAM,
-    threads: options.Threads = None,
-    report: options.Report = None,
-    strict: Annotated[bool, Option("--strict", help="Exit with 1 if a check fails.")] = False,
-    encoding: options.Encoding = None,
+    files: Sequence[Path],
+    output: Path | None,
+    glossaries: Sequence[Path],
+    memories: Sequence[Path],
+    model: Path | None,
+    to: Script,
+    beam: int,
+    threads: int | None,
+    report: Path | None,
+    strict: bool,
+    encoding: str | None,
 ) -> None:
-    """Translate text, Markdown, HTML, Word, subtitle and localisation files."""
+    """Translate text, Markdown, HTML, Word, subtitle and localisation files.
+
+    Give documents or folders, or else it reads standard input.
+    """
     tasks = plan(files or [STANDARD_STREAM], output)
     # Standard input may be redirected from a file, which must not be overwritten either.
     sources = [Path("/dev/stdin") if path == STANDARD_STREAM else path for path, *_ in tasks]
     printed = None if tasks[0].output else Path("/dev/stdout")
     model_files = [model / name for name in (MANIFEST, *FILES)] if model else []
     refuse_overwriting(
-        [*sources, *(glossaries or ()), *(memories or ()), *model_files],
+        [*sources, *glossaries, *memories, *model_files],
         filter(None, [*(task.output for task in tasks), report, printed]),
     )
     translator = Translator(
         model,
-        glossary=Glossary(glossaries or (), encoding=encoding, to=to),
-        memory=Memory(memories or (), encoding=encoding, to=to),
+        glossary=Glossary(glossaries, encoding=encoding, to=to),
+        memory=Memory(memories, encoding=encoding, to=to),
         to=to,
         beam=beam,
         threads=threads,
@@ -90,7 +102,7 @@ def translate(
         where = f"{report} lists them" if report else "--report FILE.html would list them"
         warn(f"{review.failures:,} checks failed in all; {where}")
     if bad_files or (strict and review.failures):
-        raise Exit(options.BAD_INPUT if bad_files else options.CHECK_FAILED)
+        sys.exit(options.BAD_INPUT if bad_files else options.CHECK_FAILED)
 
 
 @dataclass
@@ -164,6 +176,6 @@ def _print(block: bytes) -> None:
         while block:
             block = block[os.write(sys.stdout.fileno(), block) :]
     except BrokenPipeError:
-        raise Exit from None  # its reader, such as `head`, has all that it wants
+        sys.exit()  # its reader, such as `head`, has all that it wants
     except OSError as error:
         raise XindaError(f"cannot write the output: {describe(error)}") from error

@@ -1,9 +1,9 @@
 """A loaded model, which searches any number of sentences in batches over several threads."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
-from typing import NamedTuple, Self
+from typing import NamedTuple, Self, TypeVar
 
 from xinda.engine import markers
 from xinda.engine.folder import ModelFolder
@@ -21,6 +21,7 @@ _BATCH_TOKENS = 1200
 _BATCH_HYPOTHESES = 128
 
 Results = list[list[Hypothesis]]
+Key = TypeVar("Key")
 
 
 class Batch(NamedTuple):
@@ -41,17 +42,26 @@ class Model:
     def open(cls, folder: ModelFolder, threads: int = 1) -> Self:
         return cls(Runtime(folder), folder.vocabulary, Shortlist.read(folder), threads)
 
-    def search(self, requests: Sequence[Request], options: SearchOptions) -> Results:
+    def search(self, requests: Iterable[Request], options: SearchOptions) -> Results:
         """Each request's translations, best first, with a marker for each slot."""
+        found = dict(self.search_each(enumerate(requests), options))
+        return [found[number] for number in range(len(found))]
+
+    def search_each(
+        self, requests: Iterable[tuple[Key, Request]], options: SearchOptions
+    ) -> Iterator[tuple[Key, list[Hypothesis]]]:
+        """In any order, so that the search goes on while its caller reads and checks text."""
         if self.vocabulary.has_markers:
-            return self._run(Beams, requests, options)
-        free = self._run(Beams, [request._replace(rules=Rules()) for request in requests], options)
-        results = list(map(self._find_slots, requests, free))
-        lacking = [number for number, found in enumerate(results) if not found]
-        again = [self._respell(requests[number], free[number][0]) for number in lacking]
-        for number, found in zip(lacking, self._run(SpeltBeams, again, options), strict=True):
-            results[number] = found
-        return results
+            yield from self._run(Beams, requests, options)
+            return
+        lacking = []
+        unruled = (((key, each), each._replace(rules=Rules())) for key, each in requests)
+        for (key, request), free in self._run(Beams, unruled, options):
+            if found := self._find_slots(request, free):
+                yield key, found
+            else:
+                lacking.append((key, self._respell(request, free[0])))
+        yield from self._run(SpeltBeams, lacking, options)
 
     def _find_slots(self, request: Request, free: list[Hypothesis]) -> list[Hypothesis]:
         """The free translations that spell every slot where the rules allow it."""
@@ -74,38 +84,47 @@ class Model:
         return request._replace(ids=ids, spelt=spelt)
 
     def _run(
-        self, beams: type[Beams], requests: Sequence[Request], options: SearchOptions
-    ) -> Results:
-        groups = list(_group(requests, options.beam))
-        batches = [
-            Batch(beams, length, options, [requests[n] for n in numbers])
-            for length, numbers in groups
-        ]
-        results: Results = [[] for _ in requests]
-        for (_, numbers), found in zip(groups, self.search_batches(batches), strict=True):
-            for number, hypotheses in zip(numbers, found, strict=True):
-                results[number] = hypotheses
-        return results
+        self, beams: type[Beams], requests: Iterable[tuple[Key, Request]], options: SearchOptions
+    ) -> Iterator[tuple[Key, list[Hypothesis]]]:
+        """Sentences that differ only inside their slots are searched once."""
+        askers: dict[Request, list[Key]] = defaultdict(list)
 
-    def search_batches(self, batches: Sequence[Batch]) -> list[Results]:
-        if self._threads == 1 or len(batches) < 2:
-            return list(map(self.search_batch, batches))
-        with ThreadPoolExecutor(self._threads) as pool:
-            return list(pool.map(self.search_batch, batches))
+        def distinct() -> Iterator[Request]:
+            for key, request in requests:
+                (keys := askers[request]).append(key)
+                if len(keys) == 1:
+                    yield request
+
+        groups = _group(distinct(), options.beam)
+        batches = (Batch(beams, length, options, group) for length, group in groups)
+        for batch, results in self.search_batches(batches):
+            for request, hypotheses in zip(batch.requests, results, strict=True):
+                yield from ((key, hypotheses) for key in askers[request])
+
+    def search_batches(self, batches: Iterable[Batch]) -> Iterator[tuple[Batch, Results]]:
+        """All the batches are taken before the first result is given."""
+        if self._threads == 1:
+            yield from ((batch, self.search_batch(batch)) for batch in list(batches))
+            return
+        pool = ThreadPoolExecutor(self._threads)
+        try:
+            yield from pool.map(lambda batch: (batch, self.search_batch(batch)), batches)
+        finally:
+            pool.shutdown(cancel_futures=True)
 
     def search_batch(self, batch: Batch) -> Results:
         return batch.beams(self._searcher, batch.requests, batch.length, batch.options).run()
 
 
-def _group(requests: Sequence[Request], beam: int) -> Iterator[tuple[int, list[int]]]:
-    """Each batch's padded length and its requests' numbers. The slowest come first."""
+def _group(requests: Iterable[Request], beam: int) -> Iterator[tuple[int, list[Request]]]:
+    """Batches with their padded lengths, as soon as they are full. Then the rest, slowest first."""
     by_length = defaultdict(list)
-    for number, request in enumerate(requests):
-        by_length[-(-len(request.ids) // _LENGTH_STEP) * _LENGTH_STEP].append(number)
-    for length, numbers in sorted(by_length.items(), reverse=True):
-        parts = -(-len(numbers) // capacity(length, beam))
-        for part in range(parts):
-            yield length, numbers[part::parts]
+    for request in requests:
+        length = -(-len(request.ids) // _LENGTH_STEP) * _LENGTH_STEP
+        by_length[length].append(request)
+        if len(by_length[length]) >= capacity(length, beam):
+            yield length, by_length.pop(length)
+    yield from sorted(by_length.items(), reverse=True)
 
 
 def capacity(length: int, beam: int) -> int:

@@ -48,6 +48,9 @@ class Request(NamedTuple):
     spelt: SpeltSentence | None = None
     banned: frozenset[int] = frozenset()
 
+    def __hash__(self) -> int:
+        return hash(tuple(self.ids))
+
 
 class Hypothesis(NamedTuple):
     score: float

@@ -15,6 +15,7 @@ Ids = NDArray[np.integer[Any]]
 
 _COMMON = 400
 _TRANSLATIONS = 48
+_OWN_TRANSLATIONS = 16  # suffice for a model that has learnt from no other corpus
 MARKUP = r"[<>&*_`\[\]{}|\\#]"
 
 
@@ -26,7 +27,8 @@ class Shortlist:
     @classmethod
     def build(cls, translations: Ids, counts: Ids, vocabulary: Vocabulary) -> Self:
         empty = cls(np.zeros(0, np.int32), np.zeros((len(vocabulary), 0), np.int32))
-        return empty.extended(translations, counts, vocabulary, _COMMON)
+        wide = empty.extended(translations, counts, vocabulary, _COMMON)
+        return cls(wide.common, wide.translations[:, :_OWN_TRANSLATIONS].copy())
 
     @classmethod
     def read(cls, model: ModelFolder) -> Self:

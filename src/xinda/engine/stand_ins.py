@@ -7,7 +7,7 @@ a model copies: a capital letter, or for a pair of tags, a pair of brackets.
 import re
 from collections import defaultdict
 from collections.abc import Collection, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from itertools import cycle, pairwise
 from typing import Self
 
@@ -53,7 +53,7 @@ class Spelling:
 
 @dataclass(frozen=True, slots=True)
 class SpeltSentence:
-    parts: Sequence[Part]
+    parts: Sequence[Part] = field(compare=False)  # the search reads only the others
     english: str
     spellings: dict[int, Spelling]  # by marker
 

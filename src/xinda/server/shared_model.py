@@ -2,7 +2,7 @@
 
 import threading
 from collections import deque
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator
 from concurrent.futures import Future
 from itertools import chain, islice
 
@@ -30,13 +30,13 @@ class SharedModel(Model):
         for _ in range(self._threads):
             threading.Thread(target=self._work, daemon=True).start()
 
-    def search_batches(self, batches: Sequence[Batch]) -> list[Results]:
+    def search_batches(self, batches: Iterable[Batch]) -> Iterator[tuple[Batch, Results]]:
         waiting = [(batch, Future[Results]()) for batch in batches]
         if waiting:
             with self._has_work:
                 self._callers.append(deque(waiting))
                 self._has_work.notify(len(waiting))
-        return [future.result() for _, future in waiting]
+        return ((batch, future.result()) for batch, future in waiting)
 
     def _work(self) -> None:
         while True:

@@ -15,9 +15,9 @@ def padding_of(source: Tensor) -> Tensor:
     return torch.where(source == markers.PAD, -1e4, 0.0)[:, None, None, :]
 
 
-def split_heads(x: Tensor, parts: int, heads: int) -> tuple[Tensor, ...]:
-    """Cut [sentence, token, width] into `parts` of [sentence, head, token, head width]."""
-    return tuple(part.unflatten(-1, (heads, -1)).transpose(1, 2) for part in x.chunk(parts, -1))
+def split_heads(x: Tensor, heads: int) -> Tensor:
+    """Turn [sentence, token, width] into [sentence, head, token, head width]."""
+    return x.unflatten(-1, (heads, -1)).transpose(1, 2)
 
 
 def attend(
@@ -76,6 +76,9 @@ def rotate(x: Tensor, turns: Turns | None) -> Tensor:
     if turns is None:
         return x
     cosines, sines = turns
+    if torch.onnx.is_in_onnx_export():  # which has one operator for all of this
+        shape, half = (x.shape[0], x.shape[2], -1), x.shape[-1] // 2
+        return torch.onnx.ops.rotary_embedding(x, *(part[:, half:].expand(shape) for part in turns))
     return (x * cosines + x.roll(x.shape[-1] // 2, -1) * sines).type_as(x)
 
 

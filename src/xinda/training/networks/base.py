@@ -129,7 +129,9 @@ def mixed_signs(width: int) -> nn.Parameter:
 
 
 def normalise(x: Tensor) -> Tensor:
-    return functional.rms_norm(x, x.shape[-1:], eps=1e-6)
+    # Left to itself, the export makes a gain for every element, which is five times slower.
+    gain = x.new_ones(x.shape[-1]) if torch.onnx.is_in_onnx_export() else None
+    return functional.rms_norm(x, x.shape[-1:], gain, eps=1e-6)
 
 
 def stack(layers: Iterable[Layer]) -> Sequence[Layer]:

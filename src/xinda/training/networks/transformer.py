@@ -193,7 +193,7 @@ class SelfAttention(nn.Module):
         return [self.output(attend(queries, keys, values, mask)), keys, values, lineage]
 
     def _project(self, x: Tensor, turns: Turns | None) -> tuple[Tensor, Tensor, Tensor]:
-        queries, keys, values = split_heads(self.inputs(x), 3, self.heads)
+        queries, keys, values = split_heads(self.inputs(x), 3 * self.heads).chunk(3, 1)
         return rotate(queries, turns), rotate(keys, turns), values
 
 
@@ -243,10 +243,10 @@ class SourceAttention(nn.Module):
 
     def project(self, encoded: Tensor) -> tuple[Tensor, ...]:
         """Keys and values, made once for all the steps and hypotheses of a sentence."""
-        return split_heads(self.memory(encoded), 2, self.heads)
+        return split_heads(self.memory(encoded), 2 * self.heads).chunk(2, 1)
 
     def forward(self, x: Tensor, keys: Tensor, values: Tensor, padding: Tensor) -> Tensor:
-        (queries,) = split_heads(self.query(x), 1, self.heads)
+        queries = split_heads(self.query(x), self.heads)
         return self.output(self.glance(queries, keys, values, padding))
 
 
