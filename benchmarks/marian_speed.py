@@ -12,7 +12,8 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-from speed import Workload, compare, measure
+from peer import run_peer
+from timing import Timing, Workload, compare, measure
 
 from xinda import Glossary
 from xinda.engine.folder import ModelFolder
@@ -75,7 +76,7 @@ class ForcedModel(Model):
         return found
 
 
-def run_xinda(work: Workload, words: int | None) -> tuple[float, float]:
+def run_xinda(work: Workload, words: int | None) -> Timing:
     assert work.model
     folder = ModelFolder(work.model)
     whole = Shortlist.read(folder)
@@ -107,12 +108,13 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as name:
         build_models(folder := Path(name))
         compare(
+            "An imported model",
             plan(options.data, folder / "xinda", options.threads),
-            str(folder / "peer"),
             options.rounds,
             {
                 f"Xinda, {SHORTLISTED:,} words": partial(run_xinda, words=SHORTLISTED),
                 "Xinda, no shortlist": partial(run_xinda, words=None),
+                "CTranslate2": partial(run_peer, folder=folder / "peer"),
             },
         )
 

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
+from typing import NamedTuple
 
 from xinda.engine.model import Model
 from xinda.engine.rules import Rules
@@ -21,6 +22,7 @@ from xinda.quality.slot_checks import (
     forbidden_problem,
 )
 from xinda.quality.wording_checks import check_stranded, check_wording
+from xinda.text.copies import mend_copies
 from xinda.text.scripts import Script, is_chinese, to_script
 from xinda.text.segments import Segment
 from xinda.text.sentences import Sentence, find_prose, join_sentences, split_sentences
@@ -29,6 +31,14 @@ from xinda.text.typography import fill, punctuate, space_scripts
 
 _ENGLISH_LETTER = re.compile("[A-Za-z]")
 _SURELY_TOO_LONG = 2000  # characters
+
+
+class _Faults(NamedTuple):
+    """The gravest first."""
+
+    forbidden_words: int
+    problems: int
+    was_mended: bool
 
 
 @dataclass(slots=True)
@@ -43,20 +53,27 @@ class Draft:
     script: Script
     text: str = ""
     confidence: float = 0.0
-    problems: list[Problem] | None = None
+    problems: Sequence[Problem] = ()
+    faults: _Faults | None = None
 
     def consider(self, hypotheses: Sequence[Hypothesis], vocabulary: Vocabulary) -> None:
-        """Take the first hypothesis that passes the checks, or else fails the fewest."""
+        """Take the first hypothesis that passes the checks unmended, or else fails the fewest."""
+        english = self.sentence.text
         for hypothesis in hypotheses:
-            ids = hypothesis.ids
-            text = space_scripts(punctuate(decode_target(ids, self.source, vocabulary)))
-            problems = check_wording(self.sentence.text, text)
-            problems += check_stranded(self.sentence.text, text, self.spans)
+            written = space_scripts(
+                punctuate(decode_target(hypothesis.ids, self.source, vocabulary))
+            )
+            text = mend_copies(english, written)
+            problems = [*check_wording(english, text), *check_stranded(english, text, self.spans)]
             if self.matches.forbidden:
-                problems += self._ban_forbidden(list(hypothesis.written or ids), text, vocabulary)
-            if self.problems is None or _gravity(problems) < _gravity(self.problems):
-                self.text, self.problems, self.confidence = text, problems, hypothesis.confidence
-            if not problems:
+                ids = list(hypothesis.written or hypothesis.ids)
+                problems += self._ban_forbidden(ids, text, vocabulary)
+            forbidden = sum(problem.kind == "forbidden" for problem in problems)
+            faults = _Faults(forbidden, len(problems), text != written)
+            if self.faults is None or faults < self.faults:
+                self.text, self.confidence = text, hypothesis.confidence
+                self.problems, self.faults = problems, faults
+            if not any(faults):
                 return
 
     def _ban_forbidden(
@@ -83,11 +100,7 @@ class Draft:
 
     @property
     def uses_forbidden_word(self) -> bool:
-        return _gravity(self.problems or [])[0] > 0
-
-
-def _gravity(problems: list[Problem]) -> tuple[int, int]:
-    return sum(problem.kind == "forbidden" for problem in problems), len(problems)
+        return bool(self.faults and self.faults.forbidden_words)
 
 
 class Line:
@@ -162,7 +175,7 @@ class Line:
         pieces = fill(join_sentences(self._sentences, texts, self._spans), self._spans)
         chinese = "".join(map(text_of, pieces))
         checked = audit(english, chinese, self._matches) if self._reused else self._check(chinese)
-        found_in_drafts = (problem for draft in self.drafts for problem in draft.problems or ())
+        found_in_drafts = (problem for draft in self.drafts for problem in draft.problems)
         return replace(
             checked,
             problems=tuple(dict.fromkeys([*checked.problems, *found_in_drafts])),

@@ -35,8 +35,10 @@ class Memory:
         self._add(sources, encoding, to)
 
     @classmethod
-    def of(cls, source: "MemorySource | None", to: Script = "zh-Hans") -> Self:
-        return source if isinstance(source, cls) else cls(() if source is None else source, to=to)
+    def of(cls, source: "MemorySource | None", to: Script, encoding: str | None = None) -> Self:
+        if isinstance(source, cls):
+            return source
+        return cls(() if source is None else source, encoding=encoding, to=to)
 
     def _add(self, source: MemorySource, encoding: str | None, to: Script) -> None:
         if isinstance(source, Memory):

@@ -3,6 +3,7 @@
 import os
 import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from functools import cache, partial
 from itertools import tee
@@ -45,18 +46,19 @@ class Translator:
         to: Script = "zh-Hans",
         beam: int = DEFAULT_BEAM,
         threads: int | None = None,
+        encoding: str | None = None,
     ) -> None:
+        """`encoding` is that of the glossary's and the memory's files, if it must be named."""
         check_script(to)
         if threads is not None and not (isinstance(threads, int) and 1 <= threads <= MAX_THREADS):
             raise XindaError(f"threads must be from 1 to {MAX_THREADS}, not {threads!r}")
-        self._glossary_for = _by_script(Glossary.of, glossary)
-        self._memory_for = _by_script(Memory.of, memory)
-        self.glossary, self.memory, self.to = self._glossary_for(to), self._memory_for(to), to
-        self.options = SearchOptions(beam)
-        if not isinstance(model, Model):
-            folder = ModelFolder(BUNDLED if model is None else Path(model))
-            model = Model.open(folder, threads or count_cores())
-        self.model = model
+        self.to, self.options = to, SearchOptions(beam)
+        self._glossary_for = _by_script(partial(Glossary.of, encoding=encoding), glossary)
+        self._memory_for = _by_script(partial(Memory.of, encoding=encoding), memory)
+        with ThreadPoolExecutor(1) as pool:  # a model loads mostly outside Python
+            opening = pool.submit(_open_model, model, threads or count_cores())
+            self.glossary, self.memory = self._glossary_for(to), self._memory_for(to)
+        self.model = opening.result()
 
     @overload
     def translate(  # type: ignore[overload-overlap]
@@ -120,6 +122,12 @@ class Translator:
                 for draft, banned in zip(failed, bans, strict=True)
                 if draft.uses_forbidden_word and draft.request.banned != banned
             ]
+
+
+def _open_model(model: str | PathLike[str] | Model | None, threads: int) -> Model:
+    if isinstance(model, Model):
+        return model
+    return Model.open(ModelFolder(BUNDLED if model is None else Path(model)), threads)
 
 
 def _by_script(read: Callable[[Any, Script], Read], source: object) -> Callable[[Script], Read]:

@@ -35,7 +35,7 @@ class _Commands(click.Group):
             sys.exit(INTERRUPTED)
 
 
-@click.group(cls=_Commands, context_settings={"show_default": True, "max_content_width": 100})
+@click.group(cls=_Commands, context_settings={"show_default": True, "max_content_width": 120})
 @click.version_option(package_name="xinda", message="xinda %(version)s")
 def _xinda() -> None:
     """Translate English into Chinese, offline, with your terminology guaranteed."""

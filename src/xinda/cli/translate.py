@@ -25,8 +25,6 @@ from xinda.formats.files import (
     write_whole,
 )
 from xinda.formats.opening import is_plain_text, open_document, open_text
-from xinda.glossary import Glossary
-from xinda.memory import Memory
 from xinda.quality.results import Translation
 from xinda.review import Review, reviewing
 from xinda.text.scripts import Script
@@ -83,11 +81,12 @@ def translate(
     )
     translator = Translator(
         model,
-        glossary=Glossary(glossaries, encoding=encoding, to=to),
-        memory=Memory(memories, encoding=encoding, to=to),
+        glossary=glossaries,
+        memory=memories,
         to=to,
         beam=beam,
         threads=threads,
+        encoding=encoding,
     )
     is_folder = tasks[0].output not in (None, output)
     if is_folder and output:

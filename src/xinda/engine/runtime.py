@@ -96,5 +96,8 @@ class Decoding:
         for name in self._of_hypotheses:
             self._inputs[name] = self._inputs[name].take(hypotheses, 0)
         if sentences is not None:
+            moved = np.flatnonzero(sentences != np.arange(len(sentences)))
             for name in self._of_sentences:
-                self._inputs[name] = self._inputs[name].take(sentences, 0)
+                rows = self._inputs[name]
+                rows[moved] = rows[sentences[moved]]
+                self._inputs[name] = rows[: len(sentences)]

@@ -168,7 +168,7 @@ class Beams:
             self._best[row] = max(self._best[row], score)
 
         hoped_length = length + (_TOKENS_OF_GRACE if self._options.beam > 1 else 0)
-        going_on = np.flatnonzero(kept[:, 0].astype(float) / hoped_length**power > self._best)
+        going_on = _close_ranks(kept[:, 0].astype(float) / hoped_length**power > self._best)
         is_smaller = len(going_on) < sentences
         if is_smaller:
             self._keep(going_on)
@@ -189,6 +189,16 @@ class Beams:
         self._book.keep(rows)
         self._numbers, self._best = self._numbers[rows], self._best[rows]
         self._offered, self._caps = self._offered[rows], self._caps[rows]
+
+
+def _close_ranks(stays: NDArray[np.bool_]) -> Ids:
+    """The rows that stay, with the last ones in the gaps, so that few need to be copied."""
+    rows = np.flatnonzero(stays)
+    if len(rows) == len(stays):
+        return rows
+    order = np.arange(len(rows))
+    order[~stays[: len(rows)]] = rows[rows >= len(rows)]
+    return order
 
 
 def pad(rows: Sequence[Sequence[int] | Ids], length: int = 0) -> NDArray[np.int64]:

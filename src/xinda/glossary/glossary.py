@@ -73,9 +73,11 @@ class Glossary:
         return glossary
 
     @classmethod
-    def of(cls, source: "GlossarySource | None", to: Script = "zh-Hans") -> Self:
+    def of(cls, source: "GlossarySource | None", to: Script, encoding: str | None = None) -> Self:
         """The glossary itself if it is one, so that its matcher is built only once."""
-        return source if isinstance(source, cls) else cls(() if source is None else source, to=to)
+        if isinstance(source, cls):
+            return source
+        return cls(() if source is None else source, encoding=encoding, to=to)
 
     def __iter__(self) -> Iterator[Entry]:
         return iter({entry.source: entry for layer in self._layers for entry in layer}.values())
