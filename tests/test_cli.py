@@ -2,6 +2,7 @@
 
 import json
 import resource
+import signal
 import subprocess
 import sys
 from pathlib import Path
@@ -45,8 +46,10 @@ def test_a_typed_line_is_answered_at_once():
 
 
 def test_translating_imports_nothing_from_the_extras():
-    code = "import sys, xinda.cli; xinda.Translator().translate('Hi'); print(*sys.modules)"
-    modules = subprocess.check_output([sys.executable, "-c", code], text=True).split()
+    code = "import sys, xinda.cli\ntry: xinda.cli.main()\nfinally: print(*sys.modules)"
+    command = [sys.executable, "-c", code, "translate"]
+    modules = subprocess.check_output(command, input="Hi", encoding="utf-8").split()
+    assert "onnxruntime" in modules
     assert {"torch", "pydantic", "onnx", "rjieba", "sacrebleu"}.isdisjoint(modules)
 
 
@@ -164,3 +167,25 @@ def test_info_describes_the_model(xinda):
     assert (facts["width"], facts["feed_forward"]) == (32, 64)
     assert facts["parameters"] > 32 * facts["source_vocabulary"] == 32 * facts["target_vocabulary"]
     assert "encoder layers" in xinda("info").stdout
+
+
+def test_ctrl_c_exits_130_and_leaves_no_output(tmp_path):
+    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
+    command = [sys.executable, "-m", "xinda", "translate", "--report", "out.jsonl"]
+    with subprocess.Popen(command, cwd=tmp_path, **pipes) as process:
+        process.stdin.write(b"Thanks\n")
+        process.stdin.flush()
+        process.stdout.readline()
+        process.send_signal(signal.SIGINT)
+        assert (process.wait(60), process.stderr.read()) == (130, b"")
+    assert not list(tmp_path.glob("*out.jsonl*"))
+
+
+def test_the_help_lists_every_command_and_a_slip_gets_a_hint(xinda):
+    listed = xinda("--help").stdout.partition("Commands:")[2].strip().splitlines()
+    assert {line.split()[0] for line in listed} == set(
+        "translate check glossary evaluate serve train corpus attention import info".split()
+    )
+    slip = xinda("tranlate")
+    assert slip.returncode == 2
+    assert "'translate'" in slip.stderr

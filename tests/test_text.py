@@ -4,6 +4,7 @@ from decimal import Decimal
 
 import pytest
 
+from xinda.text.copies import mend_copies
 from xinda.text.numbers import missing_values
 from xinda.text.protect import find_spans
 from xinda.text.scripts import is_chinese, to_script, to_simplified
@@ -139,3 +140,23 @@ def test_scripts():
 )
 def test_chinese_lines_are_told_from_english_ones(line, expected):
     assert is_chinese(line) is expected
+
+
+@pytest.mark.parametrize(
+    ("english", "chinese", "mended"),
+    [
+        ("the Subcommittee met", "Subcommit 开会", "Subcommittee 开会"),
+        ("in Auckland", "在 uckland", "在 Auckland"),
+        ("a Velociraptor", "一只 Velaptor", "一只 Velociraptor"),
+        ("two Futures", "两个 Futureures", "两个 Futures"),
+        ("two Pods", "两个 Pod", None),
+        ("it is committed", "已 commit", None),
+        ("the application's website", "App 的 Web 站点", None),
+        ("an identifier", "一个 ID", None),
+        ("five kilograms", "5 kg", None),
+        ("you must", "Rust 必须", None),
+        ("", "Rust", None),
+    ],
+)
+def test_a_word_copied_in_part_is_spelt_whole(english, chinese, mended):
+    assert mend_copies(english, chinese) == (mended or chinese)

@@ -6,7 +6,10 @@ from xml.etree import ElementTree
 import pytest
 
 from xinda import Term, Translator, XindaError
+from xinda.engine.search import Hypothesis
 from xinda.formats.files import read_lines
+from xinda.lines import Line
+from xinda.text.segments import Segment
 from xinda.translator import MAX_LINE_CHARACTERS
 
 
@@ -74,3 +77,36 @@ def test_real_xml_keeps_its_tags(translator, data):
             for text in (result.source, result.text)
         )
         assert translation == source
+
+
+def test_sentences_that_differ_only_inside_their_slots_are_searched_once():
+    translator = Translator(threads=2)
+    search, searched = translator.model.search_batch, []
+    translator.model.search_batch = lambda batch: (searched.extend(batch.requests), search(batch))[
+        1
+    ]
+    results = translator.translate([f"Delete the file_{n} folder." for n in range(50)])
+    assert len(searched) == 1
+    assert [result.text for result in results] == [
+        results[0].text.replace("file_0", f"file_{n}") for n in range(50)
+    ]
+
+
+def test_the_encoding_of_a_glossary_can_be_named(tmp_path):
+    (path := tmp_path / "terms.tsv").write_text("token\t鑫词\n", "euc_cn")
+    with pytest.raises(XindaError, match="cannot be decoded"):
+        Translator(glossary=path, encoding="utf-8")
+    assert "鑫词" in Translator(glossary=path, encoding="gb2312").translate("A token.").text
+
+
+def test_a_whole_copy_is_preferred_to_a_mended_one(translator):
+    vocabulary = translator.model.vocabulary
+    garbled, whole = (
+        Hypothesis(0, vocabulary.encode_chinese(text), 1)
+        for text in ("看 Velaptor。", "看迅猛龙。")
+    )
+    for hypotheses, wanted in (([garbled, whole], "看迅猛龙。"), ([garbled], "看 Velociraptor。")):
+        line = Line(Segment("See Velociraptor."), translator.glossary, vocabulary)
+        (draft,) = line.drafts
+        draft.consider(hypotheses, vocabulary)
+        assert (line.finish().text, line.finish().problems) == (wanted, ())

@@ -33,4 +33,4 @@ def _letters_shared(copy: str, word: str) -> int:
     from rapidfuzz.distance import Postfix, Prefix
 
     ends = Prefix.similarity(copy, word), Postfix.similarity(copy, word)
-    return min(sum(length for length in ends if length > 1), len(copy), len(word))
+    return min(sum(length for length in ends if length > 1), len(copy))
