@@ -41,6 +41,9 @@ def terms(tmp_path):
         ("<b>a <i>b</i></b>", "<b>甲<i>乙</b></i>", ["tag"]),
         ("Go", "<b>走</b>", ["tag", "tag"]),
         ("Go", " ", ["omission"]),
+        ("Take 0.005 mg.", "服用 5 毫克。", ["number"]),
+        ("%s of %s", "%1$s / %1$s", ["placeholder"] * 2),
+        ("%s of %s", "%1$s / %7$s", ["placeholder"] * 3),
     ],
 )
 def test_an_audit_finds_faults_and_allows_freedom(terms, english, chinese, expected):
@@ -160,3 +163,18 @@ def test_a_folder_gives_a_folder_and_one_bad_file_stops_no_other(xinda, tmp_path
         ("in/z.txt", True),
     ]
     assert rows[0]["close_match"]["translation"] == "那些词元"
+
+
+@pytest.mark.parametrize(
+    ("chinese", "is_placed"),
+    [
+        ("用AI吧", True),
+        ("两个 AIs", True),
+        (r"第一行\nAI", True),
+        ("OpenAI", False),
+        ("AIDS", False),
+    ],
+)
+def test_a_latin_target_must_stand_whole(chinese, is_placed):
+    (result,) = audit_all([Unit(1, "Use AI", chinese)], Glossary({"AI": ""}))
+    assert [term.placed for term in result.terms] == [is_placed]

@@ -251,3 +251,14 @@ def test_real_glossaries_are_read(data):
     for path in (data / "formats/tbx").glob("*.tbx"):
         with pytest.raises(XindaError, match="holds no English with Chinese"):
             Glossary(path)
+
+
+@pytest.mark.parametrize(
+    ("to", "target"), [("zh-Hans", "软件"), ("zh-TW", "軟體"), ("zh-HK", "軟件")]
+)
+@pytest.mark.parametrize(
+    "header", ["en,zh-TW,zh-HK,zh-CN", "English,Chinese (Taiwan),中文（香港）,简体"]
+)
+def test_each_region_takes_its_own_column(tmp_path, header, to, target):
+    (tmp_path / "terms.csv").write_text(f"{header}\nsoftware,軟體,軟件,软件\n", "utf-8")
+    assert [entry.targets for entry in Glossary(tmp_path / "terms.csv", to=to)] == [(target,)]

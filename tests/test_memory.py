@@ -76,3 +76,24 @@ def test_each_script_has_its_own_column_and_forbidden_words(tmp_path):
     assert all(word in translator.translate(source).text for word in ("软件", "词元"))
     text = translator.translate(source, to="zh-TW").text
     assert "權杖" in text and "軟體" not in text
+
+
+@pytest.mark.parametrize(
+    ("name", "text", "english", "recalled"),
+    [
+        ("a.csv", "source,target,status\nHi,嗨,rejected\nGo,走,\n", "Hi", None),
+        ("a.csv", "# Exported, today\nsource,target\n# of items,项目数\n", "# of items", "项目数"),
+        ("a.json", '{"en": "Hi", "zh": "嗨"}', "Hi", "嗨"),
+        ("a.json", '[["Hi", "嗨\ufeff呀"]]', "Hi", "嗨\ufeff呀"),
+        (
+            "a.xlf",
+            '<xliff version="1.2"><file><trans-unit><source>&amp;Open</source>'
+            "<target>打开(&amp;O)</target></trans-unit></file></xliff>",
+            "Open",
+            "打开",
+        ),
+    ],
+)
+def test_what_a_file_gives_a_memory(tmp_path, name, text, english, recalled):
+    (tmp_path / name).write_text(text, "utf-8")
+    assert Memory(tmp_path / name).recall(english) == recalled

@@ -48,7 +48,9 @@ def test_a_file_comes_back_as_an_attachment(server):
     assert result.headers["content-disposition"].startswith(
         "attachment; filename*=utf-8''%E8%AF%B4"
     )
-    assert server.get(f"/download_file/{'0' * 32}.html").status_code == 404
+    id_alone = answer.json()["translatedFileUrl"].rpartition("/")[2][:32]
+    for name in (f"{'0' * 32}.html", f"{id_alone}.html", id_alone):
+        assert server.get(f"/download_file/{name}").status_code == 404
 
 
 def test_half_a_character_in_a_file_is_no_fault(server):

@@ -6,6 +6,7 @@ import pytest
 from markdown_it import MarkdownIt
 
 from xinda import XindaError, translate_file
+from xinda.formats.opening import read_segments
 
 from rewriting import as_term, rewrite, rewrite_text, shouted, texts_of, unchanged
 
@@ -224,3 +225,28 @@ def test_the_commonmark_examples_keep_their_structure(translator, data, tmp_path
         if skeleton(translated := output.read_bytes().decode()) != skeleton(example["markdown"]):
             broken[example["markdown"]] = translated
     assert (len(examples), broken) == (652, {})
+
+
+@pytest.mark.parametrize(
+    ("name", "text", "segments"),
+    [
+        ("a.html", "<p><span>Read <a>the guide</a> first.</span></p>", 1),
+        ("a.html", "<label>I accept the <a>terms</a> of use</label>", 1),
+        ("a.html", "<span><a>Home</a> | <a>About</a></span>", 2),
+        ("a.html", "<p>Type <code>{{</code></p><p>Then go.</p><script>f({a:{b:1}})</script>", 2),
+        ("a.md", "You can\nimport the user's data\nfrom a file.\n", 1),
+        ("a.md", '```js\nimport a from "a"\n```\nThen go.\n', 1),
+        ("a.md", 'import A, {b} from "a"\nimport "c"\n\nThen go.\n', 1),
+    ],
+)
+def test_prose_is_found_whole_among_code(tmp_path, name, text, segments):
+    (tmp_path / name).write_text(text)
+    found = [segment.text for segment in read_segments(tmp_path / name, None)]
+    assert len(found) == segments
+    assert "from a file" in found[0] or "from a file" not in text
+
+
+def test_a_null_character_in_markdown_is_refused(tmp_path):
+    (tmp_path / "a.md").write_text(f"{'Some text. ' * 50}\n\n<div>\0\n")
+    with pytest.raises(XindaError, match="line 3: it holds a null"):
+        list(read_segments(tmp_path / "a.md", "utf-8"))

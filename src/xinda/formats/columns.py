@@ -2,13 +2,12 @@
 
 import re
 from collections.abc import Iterator
-from pathlib import Path
 from typing import NamedTuple
 
 from xinda.errors import XindaError
 from xinda.formats.headings import FORBIDDING, LANGUAGES, role_of
-from xinda.formats.languages import suits
-from xinda.formats.tables import Row, read_tables
+from xinda.formats.languages import most_fitting
+from xinda.formats.tables import Row
 from xinda.text.scripts import Script
 from xinda.text.typography import HAN_CHARACTER
 
@@ -31,11 +30,7 @@ _SAMPLE_ROWS = 2000
 _REMEDY = "add a first row that names the columns source and target"
 
 
-def read_columns(path: Path, encoding: str | None, script: Script) -> Iterator[Record]:
-    return read_sheets(read_tables(path, encoding), script)
-
-
-def read_sheets(sheets: dict[str, list[Row]], script: Script) -> Iterator[Record]:
+def read_columns(sheets: dict[str, list[Row]], script: Script) -> Iterator[Record]:
     """Of several sheets, those of instructions or of a history of changes are passed over."""
     headers = {name: _find_header(name, rows, script) for name, rows in sheets.items()}
     for name, rows in sheets.items():
@@ -113,7 +108,7 @@ def _find_header(name: str, rows: list[Row], script: Script) -> tuple[int, dict[
         # "Source" may head the name of a client, and "Target language" a code.
         source = max(reversed(sources), key=lambda column: _count_distinct(body, column))
         targets = [column for column in targets if _count(body, column, HAN_CHARACTER)] or targets
-        targets = [column for column in targets if suits(cells[column], script)] or targets
+        targets = most_fitting(targets, cells.__getitem__, script)
         if len(targets) > 1 and cells[targets[0]] == cells[targets[1]]:
             raise XindaError(
                 f"{name}, line {line}: two columns are named {cells[targets[0]]}; rename one"

@@ -1,5 +1,6 @@
 """What every document format offers, and the parts from which they are built."""
 
+import math
 import re
 from bisect import bisect_right
 from collections.abc import Callable, Iterator, Sequence
@@ -62,8 +63,8 @@ class SourceText:
             f"{self.name}, line {self.line_at(position) + self.first_line - 1}: {message}"
         )
 
-    def too_deep(self, position: int) -> XindaError:
-        return self.error(position, f"nested more than {MAX_DEPTH} deep; flatten it")
+    def too_deep(self, position: int, limit: int = MAX_DEPTH) -> XindaError:
+        return self.error(position, f"nested more than {limit} deep; flatten it")
 
 
 @dataclass(frozen=True)
@@ -101,12 +102,18 @@ class PassageBuilder(Generic[Payload]):
         self._payloads: dict[int, Payload] = {}
         self._open: list[tuple[str, int]] = []
         self.has_text = False
-        self.has_bare_text = False  # outside any pair
+        self._worded_depth = math.inf  # of the outermost open pair that holds words
+
+    @property
+    def is_in_running_text(self) -> bool:
+        """Whether there have been words, other than in pairs that are closed."""
+        return self._worded_depth <= len(self._open)
 
     def add_text(self, text: str) -> None:
         self._append(text)
         self.has_text = self.has_text or bool(text.strip())
-        self.has_bare_text = self.has_bare_text or (not self._open and any(map(str.isalpha, text)))
+        if not self.is_in_running_text and any(map(str.isalpha, text)):
+            self._worded_depth = len(self._open)
 
     def add(self, kind: Kind, source: str, payload: Payload) -> None:
         self._markup.append(Markup(self._length, source, kind))
@@ -124,6 +131,7 @@ class PassageBuilder(Generic[Payload]):
                 index, kind = self._open[depth][1], Kind.CLOSING
                 self._markup[index] = self._markup[index]._replace(kind=Kind.OPENING)
                 del self._open[depth:]
+                self._worded_depth = self._worded_depth if self.is_in_running_text else math.inf
                 break
         self.add(kind, source, payload)
 

@@ -120,6 +120,10 @@ def too_large(name: str, limit: int) -> XindaError:
     return XindaError(f"{name} is larger than the limit of {limit // 2**20:,} MB; split it")
 
 
+def scratch_beside(path: Path) -> Path:
+    return path.with_name(f".{path.name[:100]}.{secrets.token_hex(4)}.partial")
+
+
 @contextmanager
 def write_whole(path: Path) -> Iterator[Path]:
     """Give a scratch path to write to, which replaces `path` only if the block succeeds."""
@@ -127,7 +131,7 @@ def write_whole(path: Path) -> Iterator[Path]:
         raise XindaError(f"cannot write {path}: it is a folder; give a file name")
     is_device = path.exists() and not path.is_file()  # such as /dev/null, never to be replaced
     destination = path.resolve()
-    scratch = destination.with_name(f".{destination.name[:100]}.{secrets.token_hex(4)}.partial")
+    scratch = scratch_beside(destination)
     try:
         if is_device:
             yield path
@@ -155,9 +159,9 @@ def write_text(path: Path) -> Iterator[TextIO]:
         yield file
 
 
-def make_folder(path: Path) -> None:
+def make_folder(path: Path, mode: int = 0o777) -> None:
     try:
-        path.mkdir(parents=True, exist_ok=True)
+        path.mkdir(mode, parents=True, exist_ok=True)
     except OSError as error:
         raise XindaError(f"cannot write {path}: {describe(error)}") from error
 

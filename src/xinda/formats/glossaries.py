@@ -10,8 +10,8 @@ from xinda.formats.documents import SourceText
 from xinda.formats.files import read_text, write_bytes
 from xinda.formats.headings import role_of
 from xinda.formats.json_messages import Members, parse_json
-from xinda.formats.languages import suits
-from xinda.formats.tables import write_table
+from xinda.formats.languages import fit
+from xinda.formats.tables import read_tables, write_table
 from xinda.text.scripts import Script
 
 WRITTEN_SUFFIXES = (".tsv", ".csv", ".xlsx", ".tbx", ".json", ".txt", ".dic")
@@ -34,7 +34,7 @@ def read_records(path: Path, encoding: str | None, script: Script) -> Iterator[R
             return _read_json(SourceText(read_text(path, encoding), str(path)), script)
         case ".xls" | ".ods" | ".docx" | ".sdltb":
             raise XindaError(f"cannot read {path} as a glossary; save it as .xlsx, .csv or .tbx")
-    return read_columns(path, encoding, script)
+    return read_columns(read_tables(path, encoding, has_comments=True), script)
 
 
 def _read_json(source: SourceText, script: Script) -> Iterator[Record]:
@@ -44,13 +44,15 @@ def _read_json(source: SourceText, script: Script) -> Iterator[Record]:
         entries = next((value for _, value in entries if _is_list_of_entries(value)), entries)
     if not isinstance(entries, list):
         raise source.error(0, 'expected an object, as in {"token": "词元"}')
-    position = 0
+    position, is_ascii = 0, source.text.isascii()
     for entry in entries:
         fields = _name_fields(entry, script)
         term, targets = fields.get("source"), fields.get("target", 0)
         targets = targets if isinstance(targets, list) else ["" if targets is None else targets]
         if isinstance(term, str):
-            position = max(position, source.text.find(json.dumps(term), position))
+            position = max(
+                position, source.text.find(json.dumps(term, ensure_ascii=is_ascii), position)
+            )
         if not all(isinstance(text, str) for text in (term, *targets)):
             raise source.error(position, 'expected an entry with a "source" and a "target" as text')
         notes = {name: _as_cell(fields.get(name)) for name in Record._fields[3:]}
@@ -65,7 +67,7 @@ def _is_list_of_entries(value: object) -> bool:
 def _name_fields(entry: object, script: Script) -> dict[str, object]:
     if isinstance(entry, Members):
         roles = {"english": "source", "chinese": "target"}
-        members = sorted(entry, key=lambda member: suits(member[0], script))  # the last wins
+        members = sorted(entry, key=lambda member: fit(member[0], script))  # the last wins
         return {roles.get(role := role_of(key), role): value for key, value in members}
     if isinstance(entry, list | tuple) and len(entry) == 2:
         source, target = entry

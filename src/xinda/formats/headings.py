@@ -1,6 +1,7 @@
 """What the words over and beside a glossary's terms mean."""
 
 import re
+from functools import lru_cache
 
 _KIND = (
     "(?:terms?|text|words?|name|translation|language"
@@ -36,6 +37,7 @@ FORBIDDING = re.compile(
 PREFERRING = re.compile("(?i)prefer|首[选選]|推[荐薦]")
 
 
+@lru_cache(256)  # JSON repeats its keys in every entry
 def role_of(heading: str) -> str:
     """What a column holds, from a heading such as `Source term`, `Chinese (PRC)` or `zh_CN`."""
     outside, *inside = re.split(r"[（(\[]", heading.lower().strip(" *:：").rstrip(")）]"))

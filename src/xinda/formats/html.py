@@ -9,8 +9,8 @@ from typing import NamedTuple
 
 from xinda.formats.documents import MAX_DEPTH, SourceText
 from xinda.formats.languages import CODES, is_english_code
-from xinda.formats.splicing import Builder, Rewrite, Splice, SplicedText
-from xinda.text.spans import Kind, Piece, text_of
+from xinda.formats.splicing import Builder, Rewrite, Splice, SplicedText, escape_xml
+from xinda.text.spans import Kind
 
 _INLINE = frozenset(
     """a abbr acronym b bdi bdo big cite data del dfn em font i ins mark nobr q s small span strike
@@ -25,7 +25,11 @@ _END_TAG_OPTIONAL = frozenset("p li dt dd tr td th option thead tbody tfoot colg
 _PROSE_ATTRIBUTES = frozenset({"alt", "title", "placeholder", "aria-label", "label"})
 _PROSE_METADATA = re.compile("(?:og:|twitter:)?(?:description|title)")
 _ATTRIBUTE = re.compile(r"""\s([^\s=/>]+)\s*=\s*("[^"]*"|'[^']*'|[^\s>]+)""")
-_TEMPLATE_CODE = re.compile(r"(\{\{.*?\}\}|\{%.*?%\}|<%.*?%>|<\?(?:php|=).*?\?>)", re.DOTALL)
+# A page about templates has braces that nothing closes, and those must not swallow its prose.
+_IN_BRACES = "(?:(?!</(?:code|kbd|tt|pre|p|li|td|div|h[1-6]|script)>).){0,2000}?"
+_TEMPLATE_CODE = re.compile(
+    rf"(\{{\{{{_IN_BRACES}\}}\}}|\{{%{_IN_BRACES}%\}}|<%.*?%>|<\?(?:php|=).*?\?>)", re.DOTALL
+)
 _BROKEN_TAG = re.compile("<[A-Za-z/!?]")
 _SPACES = re.compile("[ \t\r\n\f]+")
 
@@ -101,7 +105,11 @@ class HtmlReader:
             following = self._after_element(index)
         place = range(token.start, self._starts[following])
         raw = self._source.text[place.start : place.stop]
-        if token.name in _CONTROLS and token.kind == "start" and not self._builder.has_bare_text:
+        if (
+            token.name in _CONTROLS
+            and token.kind == "start"
+            and not self._builder.is_in_running_text
+        ):
             self._end_passage(range(token.start, token.start))  # a row of links is no sentence
         if token.name == "textarea":
             self.splices += self._read_attributes(token, raw.partition(">")[0])
@@ -128,7 +136,7 @@ class HtmlReader:
             name in _INLINE
             or name in _INLINE_VERBATIM
             or name in self._kept
-            or ("-" in name and self._builder.has_bare_text)
+            or ("-" in name and self._builder.is_in_running_text)
         )
 
     def _after_element(self, index: int) -> int:
@@ -170,7 +178,7 @@ class HtmlReader:
             passage = self._builder.build(self._source.line_at(self._began + len(before)))
             place = range(self._began, boundary.start)
             self.splices.append(
-                Splice(place, passage, _escape, lambda text: before + text.strip() + after)
+                Splice(place, passage, escape_xml, lambda text: before + text.strip() + after)
             )
         self._builder, self._began = Builder(), boundary.stop
 
@@ -223,10 +231,6 @@ def _value_place(token: _Token, found: re.Match[str]) -> range:
     """Where the last group of a match in a tag stands in the file."""
     start, end = found.span(found.re.groups)
     return range(token.start + start, token.start + end)
-
-
-def _escape(piece: Piece) -> str:
-    return html.escape(text_of(piece), quote=False)
 
 
 def _quote(text: str) -> str:

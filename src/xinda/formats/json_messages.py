@@ -33,7 +33,9 @@ def parse_json(source: SourceText) -> Any:
             raise source.too_deep(token.start())
     try:
         return json.loads(
-            source.text.replace(BYTE_ORDER_MARK, " ", 1), object_pairs_hook=Members, parse_int=float
+            re.sub(f"^{BYTE_ORDER_MARK}", " ", source.text),
+            object_pairs_hook=Members,
+            parse_int=float,
         )
     except json.JSONDecodeError as error:
         raise source.error(error.pos, f"not valid JSON: {error.msg.lower()}") from error

@@ -6,7 +6,7 @@ from pathlib import Path
 from xinda.errors import XindaError
 from xinda.formats.documents import SourceText, Unit
 from xinda.formats.files import read_lines, read_text
-from xinda.formats.headings import role_of
+from xinda.formats.headings import LANGUAGES, role_of
 from xinda.formats.json_messages import Members, parse_json
 
 MAX_JSON_BYTES = 2**30
@@ -15,7 +15,11 @@ MAX_JSON_BYTES = 2**30
 def read_json_pairs(path: Path, encoding: str | None) -> Iterator[Unit]:
     """A list of pairs, or an object of translations. Units are numbered as entries, not lines."""
     entries = parse_json(SourceText(read_text(path, encoding, MAX_JSON_BYTES), str(path)))
-    for number, entry in enumerate(entries if isinstance(entries, list) else [entries], 1):
+    is_one_pair = isinstance(entries, Members) and {role_of(key) for key, _ in entries} == {
+        *LANGUAGES
+    }
+    entries = [entries] if is_one_pair or not isinstance(entries, list) else entries
+    for number, entry in enumerate(entries, 1):
         yield Unit(number, *_find_pair(entry, f"{path}, entry {number}"))
 
 

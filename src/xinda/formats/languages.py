@@ -1,6 +1,8 @@
 """Language codes, as files spell them: `zh-CN`, `zh_Hans`, `EN-US`."""
 
 import re
+from collections.abc import Callable
+from typing import TypeVar
 
 from xinda.errors import XindaError
 from xinda.text.scripts import Script
@@ -14,7 +16,11 @@ CODES: dict[Script, str] = {
 
 _ENGLISH = re.compile(r"(?i)eng?(?:[-_].*)?")
 _CHINESE = re.compile(r"(?i)(?:zho?|chi|cmn)(?:[-_].*)?")
-_TRADITIONAL = re.compile("(?i)hant|tw|hk|mo|trad|cht|繁|正體")
+_TAIWAN, _HONG_KONG = "tw|taiwan|[台臺][湾灣]", "hk|hong ?kong|香港"
+_TRADITIONAL = re.compile(f"(?i)hant|{_TAIWAN}|{_HONG_KONG}|mo|trad|cht|繁|正體")
+_REGIONS = {"zh-TW": re.compile(f"(?i){_TAIWAN}"), "zh-HK": re.compile(f"(?i){_HONG_KONG}")}
+
+Item = TypeVar("Item")
 
 
 def is_english_code(code: str) -> bool:
@@ -25,9 +31,15 @@ def is_chinese_code(code: str) -> bool:
     return bool(_CHINESE.fullmatch(code))
 
 
-def suits(label: str, script: Script) -> bool:
-    """Whether a code or a heading for some kind of Chinese names the kind that is wanted."""
-    return bool(_TRADITIONAL.search(label)) == (script != "zh-Hans")
+def fit(label: str, script: Script) -> tuple[bool, bool]:
+    """Whether a code or a heading for some kind of Chinese names the script, and the region."""
+    is_same_script = bool(_TRADITIONAL.search(label)) == (script != "zh-Hans")
+    return is_same_script, script in _REGIONS and bool(_REGIONS[script].search(label))
+
+
+def most_fitting(items: list[Item], label: Callable[[Item], str], script: Script) -> list[Item]:
+    best = max((fit(label(item), script) for item in items), default=None)
+    return [item for item in items if fit(label(item), script) == best]
 
 
 def check_languages(name: str, source: str | None, target: str | None) -> None:

@@ -36,8 +36,8 @@ _NOT_PROSE = re.compile(
     r"(?s:\{\{[<%] *(highlight|code|mermaid|math|katex)\b.{0,20000}?\{\{[<%] */\1 *[>%]\}\})"
     r"|(?s:\{%-? *(highlight|comment|math)\b.{0,20000}?\{%-? *end\2 *-?%\})"
     r"|(?ms:^ *\\\[\s.{0,5000}?\\\] *\r?$|^ *\\begin\{.{0,5000}?^ *\\end\{)"
-    r"|(?m:(?:^|(?<=\ufeff))(?:import .*[\"'{]|export (?:const|default|function) )"
-    r".*(?:\n.*\S.*){0,200})"
+    r"|(?m:(?:^|(?<=\ufeff))(?:import (?:type )?(?:[\"'{*]|\w+(?:, *[{*]| from [\"']))"
+    r"|export (?:const|default|function) ).*(?:\n(?! *(?:```|~~~)).*\S.*){0,200})"
     r"|(?m:^ *<[A-Z][\w.]*\s[^<>{]{0,500}=\{(?:.*\n){0,50}?.*> *\r?$)"
 )
 _DIRECTIVE = re.compile(
@@ -66,6 +66,8 @@ def _parser() -> MarkdownIt:
 
 
 def read_markdown(source: SourceText) -> SplicedText:
+    if (null := source.text.find("\0")) >= 0:  # which the parser would replace
+        raise source.error(null, "it holds a null character; is this a text file?")
     front_matter = _FRONT_MATTER.match(source.text)
     start = front_matter.end() if front_matter else int(source.text.startswith("\ufeff"))
     return SplicedText(
@@ -96,10 +98,7 @@ class _Body:
         tokens = _parser().parse(text, self._definitions)
         for parent, token in zip([None, *tokens], tokens, strict=False):
             if token.level >= MAX_MARKDOWN_DEPTH - 1 and token.map:
-                raise self._source.error(
-                    self._line(token.map[0]).start,
-                    f"nested more than {MAX_MARKDOWN_DEPTH} deep; flatten it",
-                )
+                raise self._source.too_deep(self._line(token.map[0]).start, MAX_MARKDOWN_DEPTH)
             if token.type == "html_block":
                 yield from (
                     each for each in self._read_html(token) if self._is_prose(each.place.start)
@@ -144,10 +143,6 @@ class _Body:
         return bisect_right(self._edges, position) % 2 == 0
 
     def _read_inline(self, lines: Lines) -> Iterator[Splice]:
-        if any(start < 0 for start, _ in lines):
-            raise self._source.error(
-                max(0, lines[0][0]), "it holds a null character; is this a text file?"
-            )
         runs: list[Lines] = [[]]
         for number, (start, text) in enumerate(lines, 1):
             text = _ANCHOR.sub("", text) if number == len(lines) else text
@@ -161,7 +156,7 @@ class _Body:
             yield from InlineReader(self._source, run, _parser(), self._definitions).read()
 
     def _read_html(self, token: Token) -> Iterator[Splice]:
-        lines = [(start, text) for start, text in self._locate(token) if text and start >= 0]
+        lines = [(start, text) for start, text in self._locate(token) if text]
         places = [range(start, start + len(text)) for start, text in lines]
         if _TAG.fullmatch(lines[0][1].rstrip()):  # it opens a block only while alone on its line
             alone = HtmlReader(self._source, places[0])

@@ -9,9 +9,9 @@ from xinda.errors import XindaError
 from xinda.formats.columns import read_columns
 from xinda.formats.documents import SourceText, Unit
 from xinda.formats.files import read_lines, read_text, write_text
-from xinda.formats.headings import LANGUAGES, role_of
+from xinda.formats.headings import FORBIDDING, LANGUAGES, role_of
 from xinda.formats.json_pairs import read_json_lines, read_json_pairs
-from xinda.formats.tables import MAX_TABLE_BYTES
+from xinda.formats.tables import MAX_TABLE_BYTES, read_tables
 from xinda.text.scripts import Script
 from xinda.text.typography import HAN_CHARACTER
 
@@ -51,8 +51,11 @@ def read_units(
     if is_table or (
         path.is_file() and path.stat().st_size < MAX_TABLE_BYTES and _has_header(path, encoding)
     ):
+        rows = read_columns(read_tables(path, encoding, has_comments=False), script)
         return (
-            Unit(row.line, row.source, row.target) for row in read_columns(path, encoding, script)
+            Unit(row.line, row.source, row.target)
+            for row in rows
+            if not FORBIDDING.search(row.status)
         )
     return _read_pair_file(path, encoding)
 

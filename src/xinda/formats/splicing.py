@@ -1,5 +1,6 @@
 """Translate a text format in place: all but the changed passages stays byte for byte."""
 
+import html
 from bisect import bisect_left
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
@@ -14,6 +15,10 @@ Stretch = range | str
 """Markup is written from a range of the file, with any passages inside it, or as given."""
 
 Builder = PassageBuilder[Stretch]
+
+
+def escape_xml(piece: Piece) -> str:
+    return html.escape(text_of(piece), quote=False)
 
 
 class Splice(NamedTuple):

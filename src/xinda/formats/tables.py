@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 
 from xinda.errors import XindaError
 from xinda.formats.files import read_lines, write_bytes
+from xinda.text.typography import HAN_CHARACTER
 
 if TYPE_CHECKING:
     from python_calamine import CalamineSheet
@@ -24,12 +25,15 @@ _FORMULA = re.compile(r"'*[=+\-@\t\r]")
 _SAMPLE_LINES = 1000
 
 
-def read_tables(path: Path, encoding: str | None = None) -> dict[str, list[Row]]:
-    """The rows that are not blank, for each sheet, by the name that an error would give it."""
+def read_tables(path: Path, encoding: str | None, *, has_comments: bool) -> dict[str, list[Row]]:
+    """The rows that are not blank, for each sheet, by the name that an error would give it.
+
+    Unless a file `has_comments`, a row with a translation is none: "# of items" may be a source.
+    """
     sheets = (
         _read_workbook(path)
         if path.suffix.lower() == ".xlsx"
-        else {str(path): _read_text(path, encoding)}
+        else {str(path): _read_text(path, encoding, has_comments)}
     )
     return {name: [row for row in rows if any(row[1])] for name, rows in sheets.items()}
 
@@ -69,7 +73,7 @@ def _as_text(cell: object) -> str:
     return str(int(cell) if isinstance(cell, float) and cell.is_integer() else cell).strip()
 
 
-def _read_text(path: Path, encoding: str | None) -> list[Row]:
+def _read_text(path: Path, encoding: str | None, has_comments: bool) -> list[Row]:
     lines = [
         f"{row}\n"
         for line in read_lines(path, encoding, MAX_TABLE_BYTES)
@@ -91,8 +95,12 @@ def _read_text(path: Path, encoding: str | None) -> list[Row]:
     return [
         (number, [_unguard(cell.strip()) for cell in cells])
         for number, cells in rows
-        if cells and not _COMMENT.match(cells[0])
+        if cells and not (_COMMENT.match(cells[0]) and (has_comments or not _is_translated(cells)))
     ]
+
+
+def _is_translated(cells: list[str]) -> bool:
+    return any(map(HAN_CHARACTER.search, cells[1:]))
 
 
 def _find_separator(lines: list[str], path: Path) -> str:

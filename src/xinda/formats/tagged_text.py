@@ -6,8 +6,8 @@ from collections.abc import Collection
 from dataclasses import dataclass
 
 from xinda.formats.documents import MAX_DEPTH, SourceText
-from xinda.formats.splicing import Builder, Splice, SplicedText
-from xinda.text.spans import Kind, Piece, text_of
+from xinda.formats.splicing import Builder, Splice, SplicedText, escape_xml
+from xinda.text.spans import Kind
 
 _MARKUP = re.compile(
     r"""<(?P<end>/)?(?P<name>[^\W\d][\w:.-]*+)(?:[^<>"']++|"[^"<]*+"|'[^'<]*+')*+>"""
@@ -85,7 +85,7 @@ class _Reader:
     def _follows_sibling(self, start: int) -> bool:
         if (
             self._closed_at is None
-            or self._builder.has_bare_text
+            or self._builder.is_in_running_text
             or not self._rules.splits_siblings
         ):
             return False
@@ -112,9 +112,5 @@ class _Reader:
     def _end_passage(self, end: int, following: int) -> None:
         if self._builder.has_text:
             passage = self._builder.build(self._source.line_at(self._began))
-            self.splices.append(Splice(range(self._began, end), passage, _escape))
+            self.splices.append(Splice(range(self._began, end), passage, escape_xml))
         self._builder, self._began = Builder(), following
-
-
-def _escape(piece: Piece) -> str:
-    return html.escape(text_of(piece), quote=False)

@@ -8,7 +8,7 @@ from pathlib import Path
 from lxml import etree
 
 from xinda.formats.columns import Record
-from xinda.formats.languages import is_chinese_code, is_english_code, lacks_pairs, suits
+from xinda.formats.languages import is_chinese_code, is_english_code, lacks_pairs, most_fitting
 from xinda.formats.xml import LANG, Element, name_of, read_xml, serialize, text_in
 from xinda.text.scripts import Script
 
@@ -27,7 +27,7 @@ def read_tbx(path: Path, script: Script) -> Iterator[Record]:
         ]
         codes.update(code for code, _ in languages)
         chinese = [(code, part) for code, part in languages if is_chinese_code(code)]
-        chinese = [(code, part) for code, part in chinese if suits(code, script)] or chinese
+        chinese = most_fitting(chinese, lambda language: language[0], script)
         english = (
             term
             for code, part in languages

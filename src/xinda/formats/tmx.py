@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from xinda.formats.documents import Unit
-from xinda.formats.languages import is_chinese_code, is_english_code, lacks_pairs, suits
+from xinda.formats.languages import fit, is_chinese_code, is_english_code, lacks_pairs
 from xinda.formats.xml import LANG, read_xml, text_in
 from xinda.text.scripts import Script
 
@@ -22,7 +22,7 @@ def read_tmx(path: Path, script: Script) -> Iterator[Unit]:
         codes.update(texts)
         english = next(filter(is_english_code, texts), None)
         chinese = max(
-            filter(is_chinese_code, texts), key=lambda code: suits(code, script), default=None
+            filter(is_chinese_code, texts), key=lambda code: fit(code, script), default=None
         )
         if english and chinese:
             has_pairs = True

@@ -8,7 +8,7 @@ from pathlib import Path
 from xinda.errors import XindaError
 from xinda.formats.documents import Passage, PassageBuilder, Unit
 from xinda.formats.languages import CODES, check_languages
-from xinda.formats.messages import CHOICE, Message
+from xinda.formats.messages import CHOICE, Message, without_accelerator
 from xinda.formats.xml import SPACE, Element, append_text, name_of, read_xml, serialize, text_in
 from xinda.text.scripts import Script
 from xinda.text.segments import Pieces
@@ -60,7 +60,8 @@ class Xliff:
             )
             if not (reviewed_only and is_draft):
                 source, translation = (
-                    _read_inline(side).segment.text.strip() for side in (_source_of(unit), target)
+                    without_accelerator(_read_inline(side).segment.text.strip(), "&")
+                    for side in (_source_of(unit), target)
                 )
                 yield Unit(unit.sourceline or 0, source, translation)
 

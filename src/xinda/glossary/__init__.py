@@ -2,6 +2,6 @@
 
 from xinda.glossary.entries import Entry
 from xinda.glossary.glossary import Glossary, GlossarySource
-from xinda.glossary.matching import Matches, NearMiss
+from xinda.glossary.matching import Matches
 
-__all__ = ["Entry", "Glossary", "GlossarySource", "Matches", "NearMiss"]
+__all__ = ["Entry", "Glossary", "GlossarySource", "Matches"]

@@ -37,8 +37,7 @@ class Glossary:
     ) -> None:
         self._layers: list[list[Entry]] = []
         self._add(sources, encoding, to)
-        if sum(map(len, self._layers)) > MAX_ENTRIES:
-            raise XindaError(f"a glossary may have {MAX_ENTRIES:,} entries; this one has more")
+        check_size(sum(map(len, self._layers)))
 
     def _add(self, source: GlossarySource, encoding: str | None, to: Script) -> None:
         if isinstance(source, Glossary):
@@ -58,7 +57,8 @@ class Glossary:
 
     def _add_layer(self, entries: list[Entry]) -> None:
         """An entry that only forbids targets keeps the others that an earlier glossary gave."""
-        earlier = {entry.source: entry for entry in self}
+        has_bans = not all(entry.targets for entry in entries)
+        earlier = {entry.source: entry for entry in self} if has_bans else {}
         self._layers.append(
             [
                 entry if entry.targets else entry.merged_with(earlier.get(entry.source, entry))
@@ -97,3 +97,8 @@ class Glossary:
     @cached_property
     def _matcher(self) -> Matcher:
         return Matcher(self._layers)
+
+
+def check_size(entries: int) -> None:
+    if entries > MAX_ENTRIES:
+        raise XindaError(f"a glossary may have {MAX_ENTRIES:,} entries; this one has more")

@@ -70,9 +70,16 @@ def _without_numbering(chinese: str, english: str) -> str:
     """Numbers let a translator move `%s` or `{}`. Put those back in the order of their numbers."""
     if _NUMBERED.search(english):
         return chinese
-    numbered = sorted(_NUMBERED.finditer(chinese), key=lambda found: int(found[1] or found[2]))
+    numbered = sorted(_NUMBERED.finditer(chinese), key=_argument_of)
+    if list(map(_argument_of, numbered)) != list(range(len(numbered))):
+        return chinese
     plain = (re.sub(r"[0-9]+\$?", "", found[0], count=1) for found in numbered)
     return _NUMBERED.sub(lambda _: next(plain), chinese)
+
+
+def _argument_of(found: re.Match[str]) -> int:
+    """`%1$s` and `{0}` both take the first."""
+    return int(found[1]) - 1 if found[1] else int(found[2])
 
 
 def _is_exact(span: Span) -> bool:

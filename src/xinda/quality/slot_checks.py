@@ -43,7 +43,10 @@ def find_placed_terms(matches: Matches, chinese: str) -> tuple[Term, ...]:
 def _spelling(target: str) -> re.Pattern[str]:
     """Translators differ on the space in API 网关, and it makes no other term."""
     parts = re.findall(r"[!-~]+(?: [!-~]+)*|[^ -~]+", target)
-    return re.compile(" ?".join(map(re.escape, parts)))
+    # AI is not placed by OpenAI, but Pod is by Pods, and after the escape \n.
+    before = r"(?:(?<![A-Za-z])|(?<=\\[A-Za-z]))" if re.match("[A-Za-z]", target) else ""
+    after = "(?=s?(?![A-Za-z]))" if re.match("[A-Za-z]", target[-1:]) else ""
+    return re.compile(before + " ?".join(map(re.escape, parts)) + after)
 
 
 def check_terms(matches: Matches, terms: tuple[Term, ...], chinese: str) -> Iterator[Problem]:

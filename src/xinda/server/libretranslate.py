@@ -70,7 +70,7 @@ async def translate_file(
     _, work = await service.upload(file, read_target(target))
     upload = await asyncio.shield(asyncio.wrap_future(work))
     upload.raise_error()
-    name = upload.id + Path(upload.name).suffix.lower()
+    name = f"{upload.id}.{upload.key}{Path(upload.name).suffix.lower()}"
     return {"translatedFileUrl": f"{request.base_url}download_file/{name}"}
 
 
@@ -81,7 +81,8 @@ def suggest() -> None:
 
 @open_router.get("/download_file/{name}")
 def download_file(name: str, service: Served) -> Response:
-    return download(service, service.uploads.find(name.partition(".")[0]))
+    id, key, *_ = *name.split("."), ""
+    return download(service, service.uploads.find_by_key(id, key))
 
 
 @open_router.get("/languages")

@@ -12,9 +12,8 @@ from typing import Literal, get_args
 
 from starlette.datastructures import UploadFile
 
-from xinda.errors import XindaError
 from xinda.formats.documents import SourceText
-from xinda.formats.files import describe
+from xinda.formats.files import make_folder
 from xinda.formats.html import read_html
 from xinda.formats.splicing import SplicedText
 from xinda.formats.tagged_text import TagRules, join_lines, read_tagged_text
@@ -58,11 +57,8 @@ class Service:
         self, model: SharedModel, glossaries: Mapping[Script, Glossary], beam: int, data_dir: Path
     ) -> None:
         """`glossaries` apply to every request, beneath any that it names."""
-        try:
-            data_dir.mkdir(mode=0o700, parents=True, exist_ok=True)
-            (data_dir / "uploads").mkdir(mode=0o700, exist_ok=True)
-        except OSError as error:
-            raise XindaError(f"cannot write {data_dir}: {describe(error)}") from error
+        for folder in (data_dir, data_dir / "uploads"):
+            make_folder(folder, 0o700)
         self.store = Store(data_dir / "glossaries.sqlite")
         self.uploads = Uploads(data_dir / "uploads")
         self.glossaries, self._model, self._beam = glossaries, model, beam

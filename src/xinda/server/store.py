@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 
 from xinda.errors import XindaError
 from xinda.glossary import Entry
-from xinda.glossary.glossary import MAX_ENTRIES
+from xinda.glossary.glossary import check_size
 from xinda.server.refusals import not_found
 
 SCHEMA_VERSION = 1
@@ -125,8 +125,7 @@ def _read_entries(database: sqlite3.Connection, id: str) -> Entries:
 def _write(
     database: sqlite3.Connection, id: str, name: str | None, entries: Iterable[Entry]
 ) -> Stored:
-    if len(entries := list(entries)) > MAX_ENTRIES:
-        raise XindaError(f"a glossary may have {MAX_ENTRIES:,} entries; this one has more")
+    check_size(len(entries := list(entries)))
     database.execute(
         "UPDATE glossaries SET name = coalesce(?, name), revision = revision + 1, "
         "entry_count = ?, entries = ? WHERE id = ?",

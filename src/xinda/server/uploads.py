@@ -40,7 +40,7 @@ _ID = re.compile("[0-9A-F]{32}")
 @dataclass(frozen=True)
 class Upload:
     id: str
-    key: str  # which DeepL's clients must send as well
+    key: str  # which the APIs' downloads need as well
     name: str
     status: Literal["queued", "translating", "done", "error"] = "queued"
     error: str = ""
@@ -120,6 +120,12 @@ class Uploads:
         except FileNotFoundError:
             pass
         raise not_found("document")
+
+    def find_by_key(self, id: str, key: str) -> Upload:
+        upload = self.find(id)
+        if not secrets.compare_digest(key.encode(), upload.key.encode()):
+            raise not_found("document")
+        return upload
 
     def path_of(self, upload: Upload, name: str) -> Path:
         return self._folder / upload.id / name

@@ -39,7 +39,7 @@ _IRREGULAR_PLURALS = {
 }  # fmt: skip
 _SINGULARS = {plural: singular for singular, plural in _IRREGULAR_PLURALS.items()}
 # Words that only look like the plural of another.
-_NOT_PLURALS = FUNCTION_WORDS | {"news", "https", "lens", "goods", "means", "less", "ios", "dos"}
+_NOT_PLURALS = FUNCTION_WORDS | {"news", "https", "lens", "goods", "means", "ios", "dos"}
 
 
 def plurals(word: str) -> list[str]:

@@ -64,7 +64,7 @@ def addresses(letters: str) -> tuple[str, str]:
         rf"[A-Z]:[\\/](?:(?:Program Files(?: \(x86\))?)?{path_rest})?",  # C:\Temp
         # src/main.rs, docs/
         r"(?:[\w.-]{1,100}+/){1,20}(?:[\w-]++(?:\.[A-Za-z]\w{0,5}\b)++|(?![^\s.,)]))",
-        r"[\w-]++(?:\\(?![nrt])[\w.-]*\w)++",  # DOMAIN\user
+        r"[\w-]{1,100}+(?:\\(?![nrt])[\w.-]*\w)++",  # DOMAIN\user
     )
 
 

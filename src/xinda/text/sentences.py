@@ -121,10 +121,11 @@ def split_english(masked: str, spans: Spans) -> list[str]:
     prose = MASK.sub(lambda found: found[0] if spans[found[0]].kind in WORDS else " ", masked)
     false_ends = {found.end() for found in _NO_END.finditer(prose)}
     starts = (sentence["start_index"] for sentence in get_sentence_boundaries("en", prose))
+    end = len(prose.rstrip())
     cuts = [
         start
         for start in starts
-        if prose[start - 1 : start].isspace() and start not in false_ends and prose[start:].strip()
+        if prose[start - 1 : start].isspace() and start not in false_ends and start < end
     ]
     return _cut(masked, [_before_openings(masked, spans, cut) for cut in cuts])
 

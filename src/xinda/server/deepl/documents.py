@@ -1,6 +1,5 @@
 """`/v2/document`"""
 
-import secrets
 from http import HTTPStatus
 from pathlib import Path
 from typing import Annotated, Any
@@ -11,10 +10,7 @@ from pydantic import BaseModel
 from xinda.errors import XindaError
 from xinda.server.deepl.options import Options
 from xinda.server.downloads import download
-from xinda.server.refusals import not_found
 from xinda.server.routing import Served, keyed_router
-from xinda.server.service import Service
-from xinda.server.uploads import Upload
 
 router = keyed_router("/v2/document")
 
@@ -27,12 +23,6 @@ class DocumentOptions(Options):
 
 class Handle(BaseModel):
     document_key: str
-
-    def find(self, id: str, service: Service) -> Upload:
-        upload = service.uploads.find(id)
-        if not secrets.compare_digest(self.document_key.encode(), upload.key.encode()):
-            raise not_found("document")
-        return upload
 
 
 @router.post("")
@@ -49,7 +39,7 @@ async def upload_document(
 @router.post("/{id}")
 def document_status(id: str, handle: Handle, service: Served) -> dict[str, Any]:
     """The status stays `done` after a download, or DeepL's client would wait for ever."""
-    upload = handle.find(id, service)
+    upload = service.uploads.find_by_key(id, handle.document_key)
     details = {
         "done": {"billed_characters": upload.characters},
         "error": {"error_message": upload.error},
@@ -59,4 +49,8 @@ def document_status(id: str, handle: Handle, service: Served) -> dict[str, Any]:
 
 @router.post("/{id}/result")
 def document_result(id: str, handle: Handle, service: Served) -> Response:
-    return download(service, handle.find(id, service), unready=HTTPStatus.SERVICE_UNAVAILABLE)
+    return download(
+        service,
+        service.uploads.find_by_key(id, handle.document_key),
+        unready=HTTPStatus.SERVICE_UNAVAILABLE,
+    )

@@ -1,6 +1,5 @@
 """`xinda import` from end to end: read, convert, calibrate, shortlist, write."""
 
-import secrets
 import shutil
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
@@ -18,7 +17,7 @@ from xinda.engine.search import SearchOptions
 from xinda.engine.shortlist import Ids
 from xinda.engine.vocabularies.marian import MarianVocabulary
 from xinda.errors import XindaError
-from xinda.formats.files import describe, make_folder, read_lines
+from xinda.formats.files import describe, make_folder, read_lines, scratch_beside
 from xinda.formats.pairs import read_corpora
 from xinda.glossary import Glossary
 from xinda.lines import Line
@@ -70,10 +69,7 @@ def _new_folder(path: Path) -> Iterator[Path]:
     """Give a scratch folder, which becomes `path` only if the block succeeds."""
     if path.exists() and (not path.is_dir() or any(path.iterdir())):
         raise XindaError(f"{path} already exists; choose another -o")
-    scratch = path.resolve().with_name(
-        f".{path.resolve().name[:100]}.{secrets.token_hex(4)}.partial"
-    )
-    make_folder(scratch)
+    make_folder(scratch := scratch_beside(path.resolve()))
     try:
         yield scratch
         scratch.replace(path.resolve())
