@@ -1,26 +1,32 @@
 """Time each command on some input and on ten times as much: python benchmarks/features.py DATA
 
-Each is run as a user runs it, on distinct sentences of Tatoeba. The time of a run on ten sentences
-is taken from both, so that start-up cannot hide what grows faster than its input.
+Each is run as a user runs it, on distinct sentences of Tatoeba. Growth is in CPU time, less that
+of a run on ten sentences, so that neither start-up nor a second core hides any.
 """
 
 import argparse
 import itertools
 import os
+import re
 import subprocess
 import sys
 import tempfile
 import time
 from collections.abc import Iterator
 from pathlib import Path
+from typing import NamedTuple
 
 from documents import TEMPLATES, write_document
-from timing import Timing
 
 from xinda.formats.pairs import read_pairs, write_pairs
 
 FORMATS = (*TEMPLATES, ".docx")
 TINY, TRANSLATED, READ = 10, 500, 5000
+
+# The process tells its own peak memory, since what its parent is told includes the parent's.
+LAUNCHER = """import sys, xinda.cli
+try: xinda.cli.main()
+finally: print(open("/proc/self/status").read(), file=sys.stderr)"""
 
 # Each feature's smaller size, and its command.
 FEATURES = {
@@ -63,20 +69,23 @@ def write_inputs(folder: Path, pairs: list[tuple[str, str]]) -> Path:
     return folder
 
 
-def run(command: str, folder: Path, may_refuse: bool = False) -> Timing:
-    with tempfile.TemporaryFile() as output:
-        began = time.perf_counter()
-        process = subprocess.Popen(
-            [sys.executable, "-m", "xinda", *command.split()],
-            cwd=folder,
-            stdout=output,
-            stderr=output,
-        )
-        _, status, usage = os.wait4(process.pid, 0)
-        if os.waitstatus_to_exitcode(status) not in (0, 1) and not may_refuse:
-            output.seek(0)
-            sys.exit(f"xinda {command}: {output.read()[-500:].decode(errors='replace')}")
-    return time.perf_counter() - began, usage.ru_maxrss / 1024
+class Cost(NamedTuple):
+    cpu_seconds: float
+    seconds: float
+    megabytes: float
+
+
+def run(command: str, folder: Path, may_refuse: bool = False) -> Cost:
+    began, cpu_began = time.perf_counter(), sum(os.times()[2:4])
+    process = subprocess.run(
+        [sys.executable, "-c", LAUNCHER, *command.split()], cwd=folder, capture_output=True
+    )
+    errors = process.stderr.decode()
+    allowed = {0, int("check" in command.split()), 2 * may_refuse}
+    if process.returncode not in allowed or "Traceback" in errors:
+        sys.exit(f"xinda {command}: {errors[:500]}")
+    kilobytes = int(re.findall(r"VmHWM:\s*(\d+)", errors)[0])
+    return Cost(sum(os.times()[2:4]) - cpu_began, time.perf_counter() - began, kilobytes / 1024)
 
 
 def distinct_phrases(sentences: list[str], count: int) -> Iterator[str]:
@@ -109,7 +118,7 @@ def main() -> None:
                 )
             glossary = options.data.resolve() / "dev/kubernetes/glossary.tsv"
             command = f"translate en -o out -g {glossary} --beam {options.beam}"
-            seconds, megabytes = run(command, Path(name))
+            _, seconds, megabytes = run(command, Path(name))
             print(f"{options.lines:,} lines: {seconds:.0f} s, {megabytes:.0f} MB")
             return
         folders = {
@@ -118,13 +127,16 @@ def main() -> None:
         }
         for feature in options.features or FEATURES:
             size, command = FEATURES[feature]
-            start, _ = min(run(command, folders[TINY], may_refuse=True) for _ in range(2))
-            small, _ = min(run(command, folders[size]) for _ in range(2))
-            large, megabytes = run(command, folders[10 * size])
-            growth = (large - start) / (small - start)
+            start = min(run(command, folders[TINY], may_refuse=True) for _ in range(2))
+            small = min(run(command, folders[size]) for _ in range(2))
+            large = run(command, folders[10 * size])
+            growth = (large.cpu_seconds - start.cpu_seconds) / (
+                small.cpu_seconds - start.cpu_seconds
+            )
             print(
-                f"{feature:17}start {start:.2f} s;{size:6,} in {small - start:5.2f} s; ten times "
-                f"that in {large - start:5.2f} s, {growth:4.1f}x, {megabytes:.0f} MB",
+                f"{feature:17}{start.seconds:.2f} s to start;{size:6,} in {small.seconds:5.2f} s;"
+                f"{10 * size:7,} in {large.seconds:5.2f} s, {large.megabytes:.0f} MB;",
+                f"{growth:.1f}x",
                 flush=True,
             )
 

@@ -59,7 +59,7 @@ def give_shortlist(folder: Path, common: list[int], translations: list[list[int]
 
 
 def run_peer(work: Workload, folder: Path, has_shortlist: bool = False) -> Timing:
-    sys.modules["torch"] = None  # type: ignore[assignment]  # its import would swell the peer's memory
+    sys.modules["torch"] = None  # type: ignore[assignment]  # which it imports only to convert
     from ctranslate2 import Translator
 
     workers, threads = (1, work.threads) if work.one_by_one else (work.threads, 1)
@@ -87,4 +87,5 @@ def run_peer(work: Workload, folder: Path, has_shortlist: bool = False) -> Timin
     size = 1 if work.one_by_one else _BATCH_HYPOTHESES // max(2, work.beam)
     ordered = sorted(work.sentences, key=lambda sentence: -len(sentence[0]))
     translate([ordered[-1:]])
-    return measure(lambda: translate([ordered[n : n + size] for n in range(0, len(ordered), size)]))
+    batches = [ordered[n : n + size] for n in range(0, len(ordered), size)]
+    return measure(lambda: translate(batches))[0], 0  # its memory includes our imports

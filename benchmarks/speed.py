@@ -20,7 +20,7 @@ from products import describe_products
 from timing import Contender, Timing, Workload, compare, describe_cpu, measure
 
 from xinda import Translator
-from xinda.engine.folder import BUNDLED, ModelFolder
+from xinda.engine.folder import ModelFolder
 from xinda.engine.model import Model
 from xinda.engine.runtime import Runtime
 from xinda.engine.shortlist import Shortlist, find_safe_ids
@@ -29,6 +29,7 @@ from xinda.lines import Line
 from xinda.text.segments import Segment
 
 SETS = ("flores", "kubernetes")
+OPUS_PEER = "CTranslate2, OPUS-MT's shape"
 PARTS = ("greedy", "beam", "gains", "sentence", "start", "products")
 
 
@@ -51,7 +52,7 @@ def plan(work: Workload, lines: list[str]) -> Workload:
 
 
 def make_translator(work: Workload, has_shortlist: bool = True) -> Translator:
-    folder = ModelFolder(work.model or BUNDLED)
+    folder = ModelFolder(work.model)
     shortlist = Shortlist.read(folder)
     if not has_shortlist:
         every_id = np.flatnonzero(find_safe_ids(folder.vocabulary))
@@ -80,19 +81,23 @@ def seconds_to_first_translation(work: Workload) -> float:
 
 
 def run_part(part: str, work: Workload, rounds: int, peers: dict[str, Contender]) -> None:
-    both: dict[str, Contender] = {"Xinda": run_xinda, "CTranslate2": peers["CTranslate2"]}
+    usual: dict[str, Contender] = {"Xinda": run_xinda}
+    usual |= {name: peer for name, peer in peers.items() if name != OPUS_PEER}
     if part in ("greedy", "beam"):
         work = plan(replace(work, beam=1 if part == "greedy" else 4), work.lines)
-        alone = {"Xinda, one core": partial(run_xinda, threads=1)}
-        compare("Throughput", work, rounds, both | alone)
+        alone = {"Xinda, one core": partial(run_xinda, threads=1)} if part == "beam" else {}
+        compare("Throughput", work, rounds, usual | alone)
     elif part == "gains":
-        whole = {"Xinda, no shortlist": partial(run_xinda, has_shortlist=False)}
-        compare("Where the gain is", plan(work, work.lines[::3]), rounds, both | whole | peers)
+        whole = partial(run_xinda, has_shortlist=False)
+        contenders: dict[str, Contender] = {
+            "Xinda": run_xinda,
+            "Xinda, no shortlist": whole,
+            OPUS_PEER: peers[OPUS_PEER],
+        }
+        compare("A third of the lines", plan(work, work.lines[::3]), rounds, contenders)
     elif part == "sentence":
         lines = [line for line in work.lines if ". " not in line][::15]
-        one_thread = partial(run_on_one_thread, peers["CTranslate2"])
-        work = replace(plan(work, lines), one_by_one=True)
-        compare("One at a time", work, rounds, both | {"CTranslate2, one thread": one_thread})
+        compare("One at a time", replace(plan(work, lines), one_by_one=True), rounds, usual)
     elif part == "start":
         times = [seconds_to_first_translation(work) for _ in range(3 * rounds)]
         print(
@@ -103,10 +108,6 @@ def run_part(part: str, work: Workload, rounds: int, peers: dict[str, Contender]
             print(f"Beam {beam}: {describe_products(replace(work, beam=beam))}", flush=True)
 
 
-def run_on_one_thread(contender: Contender, work: Workload) -> Timing:
-    return contender(replace(work, threads=1))
-
-
 def build_peers(model: ModelFolder, folder: Path) -> dict[str, Contender]:
     same = build_peer(model.manifest.network, len(model.vocabulary), folder / "same")
     opus = build_peer(OPUS_MT, OPUS_MT_PIECES, folder / "opus")
@@ -115,7 +116,7 @@ def build_peers(model: ModelFolder, folder: Path) -> dict[str, Contender]:
     return {
         "CTranslate2": partial(run_peer, folder=same),
         "CTranslate2, our shortlist": partial(run_peer, folder=same, has_shortlist=True),
-        "CTranslate2, OPUS-MT's shape": partial(run_peer, folder=opus),
+        OPUS_PEER: partial(run_peer, folder=opus),
     }
 
 
@@ -134,7 +135,7 @@ def main() -> None:
     work = Workload(lines, dev / "kubernetes/glossary.tsv", [], options.model, 4, options.threads)
     print(f"{describe_cpu()}, {options.threads} threads")
     with tempfile.TemporaryDirectory() as folder:
-        peers = build_peers(ModelFolder(options.model or BUNDLED), Path(folder))
+        peers = build_peers(ModelFolder(options.model), Path(folder))
         for part in options.parts or PARTS:
             run_part(part, work, options.rounds, peers)
 

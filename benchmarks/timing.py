@@ -48,8 +48,8 @@ def compare(title: str, work: Workload, rounds: int, contenders: dict[str, Conte
         ratios = [theirs[0] / ours[0] for theirs, ours in zip(own, first, strict=True)]
         print(
             f"  {name:34}{tokens / seconds:7,.0f} tokens/s{1000 * seconds / count:7.1f} ms each"
-            f"{megabytes:6.0f} MB   {statistics.median(ratios):5.2f} "
-            f"({min(ratios):.2f} to {max(ratios):.2f})",
+            f"{statistics.median(ratios):8.2f} ({min(ratios):.2f} to {max(ratios):.2f})",
+            f"{megabytes:6.0f} MB" if megabytes else "",
             flush=True,
         )
 

@@ -1,6 +1,7 @@
 """The commands, as real processes."""
 
 import json
+import os
 import resource
 import signal
 import subprocess
@@ -189,3 +190,27 @@ def test_the_help_lists_every_command_and_a_slip_gets_a_hint(xinda):
     slip = xinda("tranlate")
     assert slip.returncode == 2
     assert "'translate'" in slip.stderr
+
+
+@pytest.mark.parametrize(
+    ("arguments", "status"),
+    [("check bad.tsv", 1), ("check many.tsv", 1), ("translate in.txt", 0), ("info", 0)],
+)
+def test_a_closed_pipe_does_not_change_the_exit_status(xinda, tmp_path, arguments, status):
+    (tmp_path / "bad.tsv").write_text("Take 5.\t拿 6。\n", "utf-8")
+    (tmp_path / "many.tsv").write_text("Take 5.\t拿 6。\n" * 2000, "utf-8")
+    reader, writer = os.pipe()
+    os.close(reader)
+    for buffering in ("", "1"):
+        result = xinda(*arguments.split(), stdout=writer, env={"PYTHONUNBUFFERED": buffering})
+        assert result.returncode == status
+    os.close(writer)
+
+
+def test_a_thread_may_outlive_the_main_one():
+    code = """import threading, xinda
+def work():
+    threading.main_thread().join()
+    print(xinda.Translator(glossary={"token": "x1"}).translate("A token.").text)
+threading.Thread(target=work).start()"""
+    assert b"x1" in subprocess.check_output([sys.executable, "-c", code])

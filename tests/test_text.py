@@ -156,7 +156,11 @@ def test_chinese_lines_are_told_from_english_ones(line, expected):
         ("five kilograms", "5 kg", None),
         ("you must", "Rust 必须", None),
         ("", "Rust", None),
+        ("as a nonroot user", "以非 root 用户", None),
+        ("we Dockerized subshells", "Docker 化了子 shell", None),
+        ("WiFi for Nodejs", "Node.js 的 Wi-Fi", None),
+        ("HTML and phosphate", "5 ml 和 pH", None),
     ],
 )
 def test_a_word_copied_in_part_is_spelt_whole(english, chinese, mended):
-    assert mend_copies(english, chinese) == (mended or chinese)
+    assert mend_copies(english, chinese, {"App", "Web"}.__contains__) == (mended or chinese)

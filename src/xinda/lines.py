@@ -63,7 +63,7 @@ class Draft:
             written = space_scripts(
                 punctuate(decode_target(hypothesis.ids, self.source, vocabulary))
             )
-            text = mend_copies(english, written)
+            text = mend_copies(english, written, vocabulary.knows)
             problems = [*check_wording(english, text), *check_stranded(english, text, self.spans)]
             if self.matches.forbidden:
                 ids = list(hypothesis.written or hypothesis.ids)

@@ -3,15 +3,16 @@
 import os
 import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import Future, wait
 from dataclasses import replace
 from functools import cache, partial
 from itertools import tee
 from os import PathLike
 from pathlib import Path
+from threading import Thread
 from typing import Any, TypeVar, overload
 
-from xinda.engine.folder import BUNDLED, ModelFolder
+from xinda.engine.folder import ModelFolder
 from xinda.engine.model import Model
 from xinda.engine.search import DEFAULT_BEAM, MAX_BEAM, SearchOptions
 from xinda.errors import XindaError
@@ -48,17 +49,19 @@ class Translator:
         threads: int | None = None,
         encoding: str | None = None,
     ) -> None:
-        """`encoding` is that of the glossary's and the memory's files, if it must be named."""
+        """`encoding` is that of glossaries' and memories' files, if it must be named."""
         check_script(to)
         if threads is not None and not (isinstance(threads, int) and 1 <= threads <= MAX_THREADS):
             raise XindaError(f"threads must be from 1 to {MAX_THREADS}, not {threads!r}")
         self.to, self.options = to, SearchOptions(beam)
         self._glossary_for = _by_script(partial(Glossary.of, encoding=encoding), glossary)
         self._memory_for = _by_script(partial(Memory.of, encoding=encoding), memory)
-        with ThreadPoolExecutor(1) as pool:  # a model loads mostly outside Python
-            opening = pool.submit(_open_model, model, threads or count_cores())
+        opening = _start_opening(model, threads or count_cores())
+        try:
             self.glossary, self.memory = self._glossary_for(to), self._memory_for(to)
-        self.model = opening.result()
+        finally:
+            wait([opening])
+        self.model, self._encoding = opening.result(), encoding
 
     @overload
     def translate(  # type: ignore[overload-overlap]
@@ -101,7 +104,11 @@ class Translator:
     ) -> list[Translation]:
         """Translate the segments of a document. A repeated one is translated once."""
         check_script(script := self.to if to is None else to)
-        terms = self._glossary_for(script) if glossary is None else Glossary.of(glossary, script)
+        terms = (
+            self._glossary_for(script)
+            if glossary is None
+            else Glossary.of(glossary, script, self._encoding)
+        )
         memory, vocabulary = self._memory_for(script), self.model.vocabulary
         translations: dict[Segment, Translation] = {}
         for group in group_segments(dict.fromkeys(segments)):
@@ -124,10 +131,21 @@ class Translator:
             ]
 
 
-def _open_model(model: str | PathLike[str] | Model | None, threads: int) -> Model:
+def _start_opening(model: str | PathLike[str] | Model | None, threads: int) -> Future[Model]:
+    """A model loads mostly outside Python, so other files can be read meanwhile."""
+    opening = Future[Model]()
+
+    def open_model(path: Path | None) -> None:
+        try:
+            opening.set_result(Model.open(ModelFolder(path), threads))
+        except Exception as error:
+            opening.set_exception(error)
+
     if isinstance(model, Model):
-        return model
-    return Model.open(ModelFolder(BUNDLED if model is None else Path(model)), threads)
+        opening.set_result(model)
+    else:  # an executor would refuse, in a thread that outlives the main one
+        Thread(target=open_model, args=[None if model is None else Path(model)]).start()
+    return opening
 
 
 def _by_script(read: Callable[[Any, Script], Read], source: object) -> Callable[[Script], Read]:

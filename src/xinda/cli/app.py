@@ -28,11 +28,13 @@ class _Commands(click.Group):
         return getattr(import_module(f"xinda.cli.{name}"), name)
 
     def invoke(self, ctx: click.Context) -> object:
-        """Click would exit with 1 on Ctrl-C, as if a check had failed."""
+        """Click would exit with 1 for these, as if a check had failed."""
         try:
             return super().invoke(ctx)
         except KeyboardInterrupt:
             sys.exit(INTERRUPTED)
+        except BrokenPipeError:  # its reader, such as `head`, has all that it wants
+            sys.exit()
 
 
 @click.group(cls=_Commands, context_settings={"show_default": True, "max_content_width": 120})
@@ -56,6 +58,8 @@ def main() -> None:
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         if not isinstance(error, BrokenPipeError):
             _fail(f"{error.filename or 'cannot write the output'}: {describe(error)}")
+        if isinstance(status := error.__context__, SystemExit):
+            raise status from None
 
 
 def _fail(message: str) -> None:

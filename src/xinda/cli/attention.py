@@ -7,7 +7,7 @@ import click
 
 from xinda.cli import options
 from xinda.cli.extras import require_extra
-from xinda.engine.folder import BUNDLED, ModelFolder
+from xinda.engine.folder import ModelFolder
 from xinda.glossary import Glossary
 from xinda.translator import check_line
 
@@ -24,4 +24,4 @@ def attention(sentence: str, output: Path, model: Path | None, glossaries: Seque
 
     from xinda.training.heat_map import draw_attention
 
-    print(draw_attention(ModelFolder(model or BUNDLED), sentence, Glossary(glossaries), output))
+    print(draw_attention(ModelFolder(model), sentence, Glossary(glossaries), output))

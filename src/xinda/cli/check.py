@@ -7,7 +7,7 @@ from pathlib import Path
 import click
 
 from xinda.cli import options
-from xinda.cli.messages import warn
+from xinda.cli.messages import print_finding, warn
 from xinda.engine.folder import ModelFolder
 from xinda.errors import XindaError
 from xinda.formats.documents import SourceText, Unit
@@ -59,7 +59,7 @@ def check(
     with reviewing(report, ModelFolder().vocabulary, Memory()) as review:
         for unit, result in zip(units, results, strict=True):
             for message in review.note(name, unit.line, result):
-                print(message)
+                print_finding(message)
     warn(f"{len(units):,} segments checked, {review.failures:,} problems")
     if review.failures:
         sys.exit(options.CHECK_FAILED)

@@ -54,7 +54,7 @@ def clean(
 @_corpora
 @options.output(required=True, metavar="DIR", help="For train.tsv, dev.tsv and test.tsv.")
 @click.option("--ratios", metavar="A:B:C", show_default="98:1:1, or 6:2:2 under 10,000 pairs")
-@options.seed
+@options.seed(type=click.IntRange(0))
 @options.aligned
 @options.encoding
 def split(

@@ -8,7 +8,7 @@ from pathlib import Path
 import click
 
 from xinda.cli import options
-from xinda.cli.messages import warn
+from xinda.cli.messages import print_finding, warn
 from xinda.cli.planning import find_documents
 from xinda.engine.folder import ModelFolder
 from xinda.errors import XindaError
@@ -46,7 +46,7 @@ def check(files: Sequence[Path], to: Script, encoding: str | None) -> None:
     ]
     findings = list(lint(rows))
     for finding in findings:
-        print(*finding, sep=": ")
+        print_finding(*finding)
     warn(f"{len(rows):,} rows checked, {len(findings):,} problems")
     if findings:
         sys.exit(options.CHECK_FAILED)

@@ -7,7 +7,7 @@ import click
 
 from xinda.cli import options
 from xinda.cli.extras import require_extra
-from xinda.engine.folder import BUNDLED, FILES, ModelFolder
+from xinda.engine.folder import FILES, ModelFolder
 
 
 @click.command()
@@ -16,7 +16,7 @@ from xinda.engine.folder import BUNDLED, FILES, ModelFolder
 @options.as_json
 def info(model: Path | None, layers: bool, as_json: bool) -> None:
     """Describe a model."""
-    folder = ModelFolder(model or BUNDLED)
+    folder = ModelFolder(model)
     if layers:
         require_extra("train", "--layers")
         from xinda.training.summary import summarise

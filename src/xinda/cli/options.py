@@ -59,7 +59,7 @@ to = option(
     default="zh-Hans",
     help="The script and region of the Chinese.",
 )
-seed = option("--seed", type=IntRange(0, 2**32), default=0, metavar="N", help="The random seed.")
+seed = partial(option, "--seed", default=0, metavar="N", help="The random seed.")
 aligned = option(
     "--aligned", is_flag=True, help="Read two files line for line, even if they hold tabs."
 )

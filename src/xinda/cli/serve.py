@@ -8,7 +8,7 @@ import click
 from xinda.cli import options
 from xinda.cli.extras import require_extra
 from xinda.cli.messages import say
-from xinda.engine.folder import BUNDLED, ModelFolder
+from xinda.engine.folder import ModelFolder
 from xinda.translator import count_cores
 
 
@@ -62,7 +62,7 @@ def serve(
     api_key = (api_key or "").strip() or None
     with listen(host, port, api_key) as socket:
         service = Service(
-            SharedModel.open(ModelFolder(model or BUNDLED), threads or count_cores()),
+            SharedModel.open(ModelFolder(model), threads or count_cores()),
             read_by_script(glossaries, encoding),
             beam,
             data_dir or Path(click.get_app_dir("xinda")),

@@ -41,7 +41,7 @@ from xinda.translator import count_cores
     help="A model folder to go on from, or 'bundled'.",
 )
 @click.option("--config", type=options.PATH, metavar="FILE", help="Settings, in TOML.")
-@options.seed
+@options.seed(type=click.IntRange(0, 2**32))
 @options.aligned
 @options.threads
 @options.encoding

@@ -175,6 +175,6 @@ def _print(block: bytes) -> None:
         while block:
             block = block[os.write(sys.stdout.fileno(), block) :]
     except BrokenPipeError:
-        sys.exit()  # its reader, such as `head`, has all that it wants
+        sys.exit()  # and not as the failure of a report that is being written
     except OSError as error:
         raise XindaError(f"cannot write the output: {describe(error)}") from error

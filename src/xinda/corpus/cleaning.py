@@ -5,6 +5,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
 from itertools import chain, islice
 from multiprocessing import Pool
+from signal import SIG_IGN, SIGINT, signal
 from typing import NamedTuple
 
 from xinda.corpus.marking import Pair, mark_pair
@@ -79,7 +80,7 @@ class Cleaner:
         if self._processes == 1 or len(first) < 2:
             yield from chain.from_iterable(map(_clean_chunk, chain(first, chunks)))
             return
-        with Pool(self._processes) as pool:
+        with Pool(self._processes, signal, (SIGINT, SIG_IGN)) as pool:
             yield from chain.from_iterable(pool.imap(_clean_chunk, chain(first, chunks)))
 
 

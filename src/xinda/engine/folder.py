@@ -50,8 +50,8 @@ class Manifest:
 class ModelFolder:
     """Opening a folder checks it whole, so that nothing later meets a damaged file."""
 
-    def __init__(self, path: Path = BUNDLED) -> None:
-        self.path = path
+    def __init__(self, path: Path | None = None) -> None:
+        self.path = path = path or BUNDLED
         if not (path / MANIFEST).is_file():
             raise XindaError(
                 f"{path} is not a model folder, as it has no {MANIFEST}; "

@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
+from itertools import chain, islice
 from typing import NamedTuple, Self, TypeVar
 
 from xinda.engine import markers
@@ -102,13 +103,17 @@ class Model:
                 yield from ((key, hypotheses) for key in askers[request])
 
     def search_batches(self, batches: Iterable[Batch]) -> Iterator[tuple[Batch, Results]]:
-        """All the batches are taken before the first result is given."""
-        if self._threads == 1:
-            yield from ((batch, self.search_batch(batch)) for batch in list(batches))
+        """All are taken before any result is given, or `_run` would miss a request's repeats."""
+        batches = iter(batches)
+        first = list(islice(batches, None if self._threads == 1 else 2))
+        if self._threads == 1 or len(first) < 2:
+            yield from zip(first, map(self.search_batch, first), strict=True)
             return
         pool = ThreadPoolExecutor(self._threads)
         try:
-            yield from pool.map(lambda batch: (batch, self.search_batch(batch)), batches)
+            yield from pool.map(
+                lambda batch: (batch, self.search_batch(batch)), chain(first, batches)
+            )
         finally:
             pool.shutdown(cancel_futures=True)
 

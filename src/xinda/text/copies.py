@@ -1,31 +1,38 @@
 """A model that copies a rare word piece by piece may lose some of its pieces."""
 
 import re
+from collections.abc import Callable
 
 from xinda.text.english import singulars, verb_stems
 
-_WORD = re.compile("[A-Za-zÀ-ÖØ-öø-ɏ]{2,}")
-# Chinese writes these for longer English words, and means to.
-_CLIPPINGS = frozenset("app web demo repo config mini beta email min sec cal mol bit".split())
+_LETTER = "[A-Za-zÀ-ÖØ-öø-ɏ]"
+_WORD = re.compile(f"{_LETTER}+")
+_COPY = re.compile(rf"(?<!{_LETTER})(?<!{_LETTER}[-.]){_LETTER}{{3,}}+(?![-.]{_LETTER})")
+# Chinese may translate an affix and keep the stem: "nonroot" is 非 root.
+_AFFIXED = re.compile(
+    "(?:non|un|sub|super|pre|post|re|de|anti|multi)?_(?:i[sz](?:e[sd]?|ing|ation)|ic|e?rs?|able)?"
+)
 _SHARE_KEPT = 0.8
 
 
-def mend_copies(english: str, chinese: str) -> str:
-    """Spell whole each word that is only the start of a source's word, its end, or both."""
-    if not _WORD.search(chinese):
+def mend_copies(english: str, chinese: str, is_known: Callable[[str], bool]) -> str:
+    """Spell whole each word that is only the start of a source's word, its end, or both.
+
+    A word that `is_known` in its own right, such as App for "application", is left alone.
+    """
+    if not _COPY.search(chinese):
         return chinese
     words = {word.lower(): word for word in _WORD.findall(english)}
 
     def mend(found: re.Match[str]) -> str:
         copy = found[0].lower()
-        if copy in words or copy in _CLIPPINGS or found[0].isupper():
+        if copy in words or found[0].isupper() or is_known(found[0]):
             return found[0]
         word = max(words, key=lambda word: _letters_shared(copy, word), default="")
-        is_form = copy in (*singulars(word), *verb_stems(word)) or word in singulars(copy)
-        is_garbled = _letters_shared(copy, word) >= _SHARE_KEPT * len(copy) and not is_form
-        return words[word] if is_garbled else found[0]
+        is_garbled = _letters_shared(copy, word) >= _SHARE_KEPT * len(copy)
+        return words[word] if is_garbled and not _is_form_of(copy, word) else found[0]
 
-    return _WORD.sub(mend, chinese)
+    return _COPY.sub(mend, chinese)
 
 
 def _letters_shared(copy: str, word: str) -> int:
@@ -34,3 +41,11 @@ def _letters_shared(copy: str, word: str) -> int:
 
     ends = Prefix.similarity(copy, word), Postfix.similarity(copy, word)
     return min(sum(length for length in ends if length > 1), len(copy))
+
+
+def _is_form_of(copy: str, word: str) -> bool:
+    return (
+        copy in (*singulars(word), *verb_stems(word))
+        or word in singulars(copy)
+        or any(_AFFIXED.fullmatch(form.replace(copy, "_", 1)) for form in (word, *singulars(word)))
+    )

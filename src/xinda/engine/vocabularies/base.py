@@ -76,14 +76,17 @@ class Vocabulary(ABC):
         """For each id, whether a regular expression is found in its text."""
         return np.fromiter(map(bool, map(re.compile(pattern).search, self.texts)), np.bool_)
 
+    def knows(self, word: str) -> bool:
+        """Whether an English word is common enough to have an id to itself."""
+        return len(self.encode_english(f" {word}")) == 1
+
     def soften_capitals(self, text: str) -> str:
         """Lower the words of a sentence in capitals, but for those likelier to be acronyms.
 
         A word alone is lowered too if only that spells it whole, or it would pass for a name.
         """
         if word := _WORD_ALONE.fullmatch(text):
-            lengths = [len(self.encode_english(f" {each}")) for each in (word[1].lower(), word[1])]
-            return text.lower() if lengths[0] == 1 < lengths[1] else text
+            return text.lower() if self.knows(word[1].lower()) > self.knows(word[1]) else text
 
         def likelier(found: re.Match[str]) -> str:
             return min(found[0], found[0].lower(), found[0].capitalize(), key=self._rarity)
