@@ -6,8 +6,8 @@ of a run on ten sentences, so that neither start-up nor a second core hides any.
 
 import argparse
 import itertools
-import os
 import re
+import resource
 import subprocess
 import sys
 import tempfile
@@ -76,7 +76,7 @@ class Cost(NamedTuple):
 
 
 def run(command: str, folder: Path, may_refuse: bool = False) -> Cost:
-    began, cpu_began = time.perf_counter(), sum(os.times()[2:4])
+    began, cpu_began = time.perf_counter(), _cpu_seconds()
     process = subprocess.run(
         [sys.executable, "-c", LAUNCHER, *command.split()], cwd=folder, capture_output=True
     )
@@ -85,7 +85,12 @@ def run(command: str, folder: Path, may_refuse: bool = False) -> Cost:
     if process.returncode not in allowed or "Traceback" in errors:
         sys.exit(f"xinda {command}: {errors[:500]}")
     kilobytes = int(re.findall(r"VmHWM:\s*(\d+)", errors)[0])
-    return Cost(sum(os.times()[2:4]) - cpu_began, time.perf_counter() - began, kilobytes / 1024)
+    return Cost(_cpu_seconds() - cpu_began, time.perf_counter() - began, kilobytes / 1024)
+
+
+def _cpu_seconds() -> float:
+    usage = resource.getrusage(resource.RUSAGE_CHILDREN)
+    return usage.ru_utime + usage.ru_stime
 
 
 def distinct_phrases(sentences: list[str], count: int) -> Iterator[str]:
@@ -127,8 +132,8 @@ def main() -> None:
         }
         for feature in options.features or FEATURES:
             size, command = FEATURES[feature]
-            start = min(run(command, folders[TINY], may_refuse=True) for _ in range(2))
-            small = min(run(command, folders[size]) for _ in range(2))
+            start = min(run(command, folders[TINY], may_refuse=True) for _ in range(3))
+            small = min(run(command, folders[size]) for _ in range(3))
             large = run(command, folders[10 * size])
             growth = (large.cpu_seconds - start.cpu_seconds) / (
                 small.cpu_seconds - start.cpu_seconds

@@ -1,6 +1,9 @@
 """The translation memory, and forbidden targets."""
 
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from rapidfuzz.distance import Levenshtein
 
 from xinda import Glossary, Memory, Translator, translate_file
 
@@ -48,6 +51,15 @@ def test_a_source_with_two_senses_is_not_reused(tmp_path):
     (tmp_path / "a.po").write_text(text, "utf-8")
     memory = Memory(tmp_path / "a.po")
     assert (memory.recall("Open"), memory.recall("Close")) == (None, "关闭")
+
+
+@given(*[st.lists(st.text("abé中", min_size=1, max_size=8), max_size=20)] * 2)
+def test_no_close_match_is_missed(sources, texts):
+    memory = Memory(dict.fromkeys(sources, "译"))
+    for text in texts:
+        best = max((Levenshtein.normalized_similarity(text, each) for each in sources), default=0)
+        found = memory.find_close(text)
+        assert (found.similarity if found else None) == (int(100 * best) if best >= 0.75 else None)
 
 
 def test_close_matches():

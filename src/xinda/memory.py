@@ -6,6 +6,9 @@ from os import PathLike
 from pathlib import Path
 from typing import NamedTuple, Self, TypeAlias
 
+import numpy as np
+from numpy.typing import NDArray
+
 from xinda.errors import XindaError
 from xinda.formats.documents import Unit
 from xinda.formats.pairs import read_units
@@ -13,6 +16,7 @@ from xinda.text.scripts import Script
 from xinda.text.spans import MASK, Kind, Spans, is_well_nested, pair_tags
 
 _LEAST_SIMILARITY = 75
+_LETTERS = 32  # into which all characters are folded
 
 MemorySource: TypeAlias = (
     "Memory | Mapping[str, str] | str | PathLike[str] | Iterable[MemorySource]"
@@ -78,7 +82,7 @@ class Memory:
 
         found = process.extractOne(
             _key(english),
-            self._sources,
+            self._sieve.sift(_key(english)),
             scorer=Levenshtein.normalized_similarity,
             score_cutoff=_LEAST_SIMILARITY / 100,
         )
@@ -89,8 +93,28 @@ class Memory:
         )
 
     @cached_property
-    def _sources(self) -> list[str]:
-        return list(self._translations)
+    def _sieve(self) -> "_Sieve":
+        return _Sieve(list(self._translations))
+
+
+class _Sieve:
+    """Texts are no more alike than their counts of letters, which are far quicker to compare."""
+
+    def __init__(self, texts: list[str]) -> None:
+        self._texts = np.array(texts, object)
+        counts = np.fromiter(map(_count_letters, texts), (np.int32, _LETTERS), len(texts))
+        self._counts, self._lengths = counts.T.copy(), counts.sum(1)
+
+    def sift(self, text: str) -> list[str]:
+        """All that may be close to a text."""
+        shared = np.minimum(self._counts, _count_letters(text)[:, None]).sum(0, np.int32)
+        may_be_close = 100 * shared >= _LEAST_SIMILARITY * np.maximum(self._lengths, len(text))
+        return self._texts[may_be_close].tolist()
+
+
+def _count_letters(text: str) -> NDArray[np.int32]:
+    codes = np.frombuffer(text.encode("ascii", "replace"), np.uint8)
+    return np.bincount(codes % _LETTERS, minlength=_LETTERS).astype(np.int32)
 
 
 def _without_homonyms(units: Iterable[Unit]) -> Iterable[tuple[str, str]]:
