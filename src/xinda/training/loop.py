@@ -53,7 +53,7 @@ class Loop:
         self._losses: deque[float] = deque(maxlen=_LOSSES_AVERAGED)
         self._failed_steps = 0
         self._saved_at = time.monotonic()
-        self.was_stopped = False
+        self._worker_wants_to_stop = False
 
     @property
     def is_done(self) -> bool:
@@ -63,7 +63,7 @@ class Loop:
         progress, schedule = self._progress, self.schedule
         history = History(self.run.model, progress.steps)
         validated_round, validated_step = self._round(), progress.steps
-        while not (self.is_done or self.was_stopped or self.monitor.wants_to_stop):
+        while not (self.is_done or self._worker_wants_to_stop or self.monitor.wants_to_stop):
             was_decaying = schedule.is_decaying(progress)
             progress.step_limit = schedule.limit.steps if was_decaying else None
             self._step(history)
@@ -76,14 +76,13 @@ class Loop:
             if not self._failed_steps and time.monotonic() - self._saved_at > _CHECKPOINT_SECONDS:
                 self._checkpoint()
                 history.draw()
-        self.was_stopped = not self.is_done
         self.team.tell(None)
         self._checkpoint()
         history.draw()
 
     def _step(self, history: History) -> None:
         progress = self._progress
-        loss, self.was_stopped = self.stepper.step(
+        loss, self._worker_wants_to_stop = self.stepper.step(
             self.team.tell(self.schedule.pace(progress)), False
         )
         self._failed_steps = 0 if math.isfinite(loss) else self._failed_steps + 1

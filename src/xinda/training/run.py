@@ -144,8 +144,8 @@ class Run:
         loop.train()
         if self._keeper.has_lost_patience:
             say(f"Stopping early: {self._settings.stopping.patience} validations brought no gain")
-        self._export(is_final=not loop.was_stopped)
-        state = "Stopped; the same command resumes" if loop.was_stopped else "Finished"
+        self._export(is_final=loop.is_done)
+        state = "Finished" if loop.is_done else "Stopped; the same command resumes"
         say(f"{state}. Translate with: xinda translate -m {job.output}")
 
     def _describe_end(self) -> str:
