@@ -4,12 +4,12 @@ from decimal import Decimal
 
 import pytest
 
-from xinda.text.copies import mend_copies
+from xinda.text.copies import drop_doubled_terms, mend_copies
 from xinda.text.numbers import missing_values
 from xinda.text.protect import find_spans
 from xinda.text.scripts import is_chinese, to_script, to_simplified
 from xinda.text.sentences import join_sentences, split_sentences
-from xinda.text.spans import Kind, mask, text_of, unmask
+from xinda.text.spans import Kind, Span, mask, text_of, unmask
 from xinda.text.typography import fill, punctuate, space_scripts
 
 
@@ -164,3 +164,16 @@ def test_chinese_lines_are_told_from_english_ones(line, expected):
 )
 def test_a_word_copied_in_part_is_spelt_whole(english, chinese, mended):
     assert mend_copies(english, chinese, {"App", "Web"}.__contains__) == (mended or chinese)
+
+
+@pytest.mark.parametrize(
+    ("target", "written", "mended"),
+    [
+        ("调度器", "@调度器将运行", "@将运行"),
+        ("调度器", "用调度器@", "用@"),
+        ("点", "@点击", "@点击"),
+    ],
+)
+def test_a_term_beside_its_own_slot_is_dropped(target, written, mended):
+    slot, spans = mask("x", [Span(0, "x", target, Kind.TERM)])
+    assert drop_doubled_terms(written.replace("@", slot), spans) == mended.replace("@", slot)

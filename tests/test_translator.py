@@ -5,7 +5,7 @@ from xml.etree import ElementTree
 
 import pytest
 
-from xinda import Term, Translator, XindaError
+from xinda import Glossary, Term, Translator, XindaError
 from xinda.engine.search import Hypothesis
 from xinda.formats.files import read_lines
 from xinda.lines import Line
@@ -110,3 +110,21 @@ def test_a_whole_copy_is_preferred_to_a_mended_one(translator):
         (draft,) = line.drafts
         draft.consider(hypotheses, vocabulary)
         assert (line.finish().text, line.finish().problems) == (wanted, ())
+
+
+@pytest.mark.parametrize(
+    ("target", "first", "wanted"),
+    [
+        ("调度器", "器", "调度器将运行。"),
+        ("功能", "能", "功能能运行。"),
+        ("节点", "点击", "节点点击运行。"),
+    ],
+)
+def test_a_term_whose_end_is_written_again_loses_to_another(translator, target, first, wanted):
+    vocabulary = translator.model.vocabulary
+    line = Line(Segment("The widget runs."), Glossary({"widget": target}), vocabulary)
+    (draft,) = line.drafts
+    rest = vocabulary.encode_chinese("运行。")
+    starts = ([*draft.source.slots, *vocabulary.encode_chinese(word)] for word in (first, "将"))
+    draft.consider([Hypothesis(0, start + rest, 1) for start in starts], vocabulary)
+    assert line.finish().text == wanted

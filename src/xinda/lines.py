@@ -3,8 +3,10 @@
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
+from itertools import pairwise
 from typing import NamedTuple
 
+from xinda.engine import markers
 from xinda.engine.model import Model
 from xinda.engine.rules import Rules
 from xinda.engine.search import Hypothesis, Request, SearchOptions
@@ -22,7 +24,7 @@ from xinda.quality.slot_checks import (
     forbidden_problem,
 )
 from xinda.quality.wording_checks import check_stranded, check_wording
-from xinda.text.copies import mend_copies
+from xinda.text.copies import drop_doubled_terms, mend_copies
 from xinda.text.scripts import Script, is_chinese, to_script
 from xinda.text.segments import Segment
 from xinda.text.sentences import Sentence, find_prose, join_sentences, split_sentences
@@ -31,6 +33,7 @@ from xinda.text.typography import fill, punctuate, space_scripts
 
 _ENGLISH_LETTER = re.compile("[A-Za-z]")
 _SURELY_TOO_LONG = 2000  # characters
+_MAY_FOLLOW_ITSELF = {"", *"的地会能要为在有对中时用"}  # as in 目的的 and 功能能
 
 
 class _Faults(NamedTuple):
@@ -38,6 +41,7 @@ class _Faults(NamedTuple):
 
     forbidden_words: int
     problems: int
+    echoes: int  # too unsure to report, but another hypothesis is likelier right
     was_mended: bool
 
 
@@ -57,24 +61,34 @@ class Draft:
     faults: _Faults | None = None
 
     def consider(self, hypotheses: Sequence[Hypothesis], vocabulary: Vocabulary) -> None:
-        """Take the first hypothesis that passes the checks unmended, or else fails the fewest."""
+        """Take the first hypothesis that has no fault, or else the one with the least."""
         english = self.sentence.text
         for hypothesis in hypotheses:
             written = space_scripts(
                 punctuate(decode_target(hypothesis.ids, self.source, vocabulary))
             )
-            text = mend_copies(english, written, vocabulary.knows)
+            text = mend_copies(english, drop_doubled_terms(written, self.spans), vocabulary.knows)
             problems = [*check_wording(english, text), *check_stranded(english, text, self.spans)]
             if self.matches.forbidden:
                 ids = list(hypothesis.written or hypothesis.ids)
                 problems += self._ban_forbidden(ids, text, vocabulary)
+            echoes = self._count_echoes(hypothesis.ids, vocabulary)
             forbidden = sum(problem.kind == "forbidden" for problem in problems)
-            faults = _Faults(forbidden, len(problems), text != written)
+            faults = _Faults(forbidden, len(problems), echoes, text != written)
             if self.faults is None or faults < self.faults:
                 self.text, self.confidence = text, hypothesis.confidence
                 self.problems, self.faults = problems, faults
             if not any(faults):
                 return
+
+    def _count_echoes(self, ids: list[int], vocabulary: Vocabulary) -> int:
+        """The terms whose ends the model writes again, as in 调度器器."""
+        return sum(
+            self.spans[self.source.slots[marker]].target[1:].endswith(text)
+            for marker, following in pairwise(ids)
+            if marker in markers.TERMS and marker in self.source.slots
+            if (text := vocabulary.texts[following]) not in _MAY_FOLLOW_ITSELF
+        )
 
     def _ban_forbidden(
         self, ids: list[int], text: str, vocabulary: Vocabulary

@@ -1,9 +1,10 @@
-"""A model that copies a rare word piece by piece may lose some of its pieces."""
+"""Mend what a model copies amiss: a rare word only in part, or a term beside its own slot."""
 
 import re
 from collections.abc import Callable
 
 from xinda.text.english import singulars, verb_stems
+from xinda.text.spans import MASK, Kind, Spans
 
 _LETTER = "[A-Za-zÀ-ÖØ-öø-ɏ]"
 _WORD = re.compile(f"{_LETTER}+")
@@ -13,6 +14,15 @@ _AFFIXED = re.compile(
     "(?:non|un|sub|super|pre|post|re|de|anti|multi)?_(?:i[sz](?:e[sd]?|ing|ation)|ic|e?rs?|able)?"
 )
 _SHARE_KEPT = 0.8
+
+
+def drop_doubled_terms(masked: str, spans: Spans) -> str:
+    for mask in MASK.findall(masked):
+        if spans[mask].kind is Kind.TERM and len(target := spans[mask].target) > 1:
+            doubled = () if target.isascii() else (mask + target, target + mask)
+            for text in doubled:
+                masked = masked.replace(text, mask)
+    return masked
 
 
 def mend_copies(english: str, chinese: str, is_known: Callable[[str], bool]) -> str:
