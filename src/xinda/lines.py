@@ -6,7 +6,6 @@ from dataclasses import dataclass, replace
 from itertools import pairwise
 from typing import NamedTuple
 
-from xinda.engine import markers
 from xinda.engine.model import Model
 from xinda.engine.rules import Rules
 from xinda.engine.search import Hypothesis, Request, SearchOptions
@@ -84,9 +83,9 @@ class Draft:
     def _count_echoes(self, ids: list[int], vocabulary: Vocabulary) -> int:
         """The terms whose ends the model writes again, as in 调度器器."""
         return sum(
-            self.spans[self.source.slots[marker]].target[1:].endswith(text)
+            span.kind is Kind.TERM and span.target[1:].endswith(text)
             for marker, following in pairwise(ids)
-            if marker in markers.TERMS and marker in self.source.slots
+            for span in map(self.spans.__getitem__, MASK.findall(self.source.slots.get(marker, "")))
             if (text := vocabulary.texts[following]) not in _MAY_FOLLOW_ITSELF
         )
 
