@@ -95,6 +95,7 @@ def test_each_script_has_its_own_column_and_forbidden_words(tmp_path):
     [
         ("a.csv", "source,target,status\nHi,嗨,rejected\nGo,走,\n", "Hi", None),
         ("a.csv", "# Exported, today\nsource,target\n# of items,项目数\n", "# of items", "项目数"),
+        ("a.csv", "source,target,status\nHi,嗨,ｒｅｊｅｃｔｅｄ\nGo,走,\n", "Hi", None),
         ("a.json", '{"en": "Hi", "zh": "嗨"}', "Hi", "嗨"),
         ("a.json", '[["Hi", "嗨\ufeff呀"]]', "Hi", "嗨\ufeff呀"),
         (

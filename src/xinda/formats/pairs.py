@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain, count, islice
 from pathlib import Path
+from unicodedata import normalize
 
 from xinda.errors import XindaError
 from xinda.formats.columns import read_columns
@@ -55,7 +56,7 @@ def read_units(
         return (
             Unit(row.line, row.source, row.target)
             for row in rows
-            if not FORBIDDING.search(row.status)
+            if not FORBIDDING.search(normalize("NFKC", row.status))
         )
     return _read_pair_file(path, encoding)
 
