@@ -250,3 +250,9 @@ def test_a_null_character_in_markdown_is_refused(tmp_path):
     (tmp_path / "a.md").write_text(f"{'Some text. ' * 50}\n\n<div>\0\n")
     with pytest.raises(XindaError, match="line 3: it holds a null"):
         list(read_segments(tmp_path / "a.md", "utf-8"))
+
+
+def test_a_line_that_the_parser_saw_changed_does_not_hide_its_html_block(tmp_path):
+    (tmp_path / "a.md").write_text('<div>\n<p>Open the page.</p>\n<p>Go.</p>\n=== "Tab"\n')
+    found = [segment.text.strip() for segment in read_segments(tmp_path / "a.md", None)]
+    assert found == ["Open the page.", "Go."]

@@ -81,8 +81,8 @@ class Memory:
         from rapidfuzz.distance import Levenshtein
 
         found = process.extractOne(
-            _key(english),
-            self._sieve.sift(_key(english)),
+            key := _key(english),
+            self._sieve.sift(key),
             scorer=Levenshtein.normalized_similarity,
             score_cutoff=_LEAST_SIMILARITY / 100,
         )

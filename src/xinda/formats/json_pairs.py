@@ -15,10 +15,9 @@ MAX_JSON_BYTES = 2**30
 def read_json_pairs(path: Path, encoding: str | None) -> Iterator[Unit]:
     """A list of pairs, or an object of translations. Units are numbered as entries, not lines."""
     entries = parse_json(SourceText(read_text(path, encoding, MAX_JSON_BYTES), str(path)))
-    is_one_pair = isinstance(entries, Members) and {role_of(key) for key, _ in entries} == {
-        *LANGUAGES
-    }
-    entries = [entries] if is_one_pair or not isinstance(entries, list) else entries
+    roles = {role_of(key) for key, _ in entries} if isinstance(entries, Members) else None
+    if roles == set(LANGUAGES) or not isinstance(entries, list):
+        entries = [entries]
     for number, entry in enumerate(entries, 1):
         yield Unit(number, *_find_pair(entry, f"{path}, entry {number}"))
 

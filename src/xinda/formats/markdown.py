@@ -143,6 +143,10 @@ class _Body:
         return bisect_right(self._edges, position) % 2 == 0
 
     def _read_inline(self, lines: Lines) -> Iterator[Splice]:
+        if any(start < 0 for start, _ in lines):
+            raise self._source.error(
+                max(0, lines[0][0]), "this paragraph cannot be read; retype it"
+            )
         runs: list[Lines] = [[]]
         for number, (start, text) in enumerate(lines, 1):
             text = _ANCHOR.sub("", text) if number == len(lines) else text
@@ -156,7 +160,7 @@ class _Body:
             yield from InlineReader(self._source, run, _parser(), self._definitions).read()
 
     def _read_html(self, token: Token) -> Iterator[Splice]:
-        lines = [(start, text) for start, text in self._locate(token) if text]
+        lines = [(start, text) for start, text in self._locate(token) if text and start >= 0]
         places = [range(start, start + len(text)) for start, text in lines]
         if _TAG.fullmatch(lines[0][1].rstrip()):  # it opens a block only while alone on its line
             alone = HtmlReader(self._source, places[0])

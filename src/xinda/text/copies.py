@@ -18,10 +18,9 @@ _SHARE_KEPT = 0.8
 
 def drop_doubled_terms(masked: str, spans: Spans) -> str:
     for mask in MASK.findall(masked):
-        if spans[mask].kind is Kind.TERM and len(target := spans[mask].target) > 1:
-            doubled = () if target.isascii() else (mask + target, target + mask)
-            for text in doubled:
-                masked = masked.replace(text, mask)
+        target = spans[mask].target
+        if spans[mask].kind is Kind.TERM and len(target) > 1 and not target.isascii():
+            masked = masked.replace(mask + target, mask).replace(target + mask, mask)
     return masked
 
 
