@@ -72,6 +72,7 @@ def test_a_glossary_is_imported_edited_and_exported_with_its_rules(page, server,
     page.goto(server.url)
     page.once("dialog", lambda dialog: dialog.accept(HOSTILE))
     page.get_by_role("button", name="New").click()
+    expect(page.locator("#glossaries option:checked")).to_contain_text(HOSTILE)
     page.locator("#import-file").set_input_files(tmp_path / "in.csv")
     expect(page.locator("#glossary-note")).to_have_text("Imported 2 terms")
     page.get_by_role("button", name="Remove node").click()
