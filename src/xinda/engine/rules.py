@@ -113,7 +113,7 @@ class Placement(NamedTuple):
 
 
 class _Table(NamedTuple):
-    """The fields of `_Slot`, and each slot's own bit, as arrays [sentence, slot]."""
+    """The fields of `_Slot`, and each slot's own bit, as arrays."""
 
     marker: Bits
     after: Bits
@@ -147,34 +147,36 @@ class RuleBook:
             + [(0,) * len(_Table._fields)]
             for each in rules
         ]
-        self._arrays = np.array(rows, np.int64).transpose(2, 0, 1)
+        self._hold(np.array(rows, np.int64).transpose(2, 0, 1))
         self._waiting = np.array([[each.waiting] for each in rules])
+
+    def _hold(self, arrays: Bits) -> None:
+        self._arrays, self._slots = arrays, _Table(*arrays[:, :, None, :-1])
+        self.rows = np.arange(arrays.shape[1])[:, None]
 
     @property
     def markers(self) -> Ids:
-        return _Table(*self._arrays).marker[:, :-1]
+        return self._slots.marker[:, 0]
 
     def start(self) -> Placement:
         return Placement(np.zeros_like(self._waiting), np.zeros_like(self._waiting), self._waiting)
 
     def keep(self, sentences: Ids) -> None:
-        self._arrays = self._arrays[:, sentences]
+        self._hold(self._arrays[:, sentences])
 
     def allowed(self, now: Placement) -> NDArray[np.bool_]:
         """Whether each hypothesis may place each slot next, as [sentence, hypothesis, slot]."""
-        slots = _Table(*self._arrays[:, :, None, :-1])
-        placed, open_pairs, waiting = (part[..., None] for part in now)
-        is_early = (slots.after & ~placed) | (slots.bit & waiting)
-        return (is_early | (slots.bit & placed) | (slots.inside ^ open_pairs)) == 0
+        slots, unplaced, barred = self._slots, ~now.placed, now.placed | now.waiting
+        obstacles = (slots.after & unplaced[..., None]) | (slots.bit & barred[..., None])
+        return (obstacles | (slots.inside ^ now.open[..., None])) == 0
 
     def missing(self, now: Placement) -> Bits:
         """The slots that each hypothesis has yet to place: those that the end comes after."""
-        return _Table(*self._arrays).after[:, :1] & ~now.placed
+        return self._slots.after[:, :, 0] & ~now.placed
 
     def advance(self, now: Placement, choices: Ids, is_content: NDArray[np.bool_]) -> Placement:
         """Follow each hypothesis's choice: a slot's number, or any higher one for text."""
-        rows = np.arange(len(choices))[:, None]
-        chosen = _Table(*self._arrays[:, rows, np.minimum(choices, self.width)])
+        chosen = _Table(*self._arrays[:, self.rows, np.minimum(choices, self.width)])
         waiting = np.where(is_content | chosen.is_content, 0, now.waiting)
         return Placement(
             now.placed | chosen.bit, now.open ^ chosen.toggles, waiting | chosen.delays

@@ -129,10 +129,9 @@ class Beams:
         """For each hypothesis: its end, its slots, then its best text. The barred score -inf."""
         scores, width = self._step(position), self._book.width
         columns, text_scores = take_best(scores[:, :, width:], self._options.beam)
-        rows = np.arange(len(scores))[:, None, None]
         ids = np.empty((*scores.shape[:2], width + self._options.beam), np.int64)
         ids[:, :, :width] = self._book.markers[:, None]
-        ids[:, :, width:] = self._offered[rows, columns + width]
+        ids[:, :, width:] = self._offered[:, width:][self._book.rows[..., None], columns]
         slot_scores = scores[:, :, :width]
         allowed = self._book.allowed(self._placement)
         if self._options.enforce:
@@ -149,7 +148,9 @@ class Beams:
 
     def _select(self, scores: Scores) -> tuple[Ids, Scores]:
         """Each sentence's next beam, best first, as places among all its hypotheses' choices."""
-        return take_best(scores.reshape(len(scores), -1), self._options.beam)
+        flat = scores.reshape(len(scores), -1)
+        places = (-flat).argsort(kind="stable")[:, : self._options.beam]
+        return places, flat[self._book.rows, places]
 
     def _advance(self, ids: Ids, scores: Scores, length: int) -> None:
         sentences, hypotheses, choices = scores.shape
@@ -160,7 +161,7 @@ class Beams:
 
         power = self._searcher.length_power
         # An end counts if it would have earned a place in the beam.
-        for row, end in zip(*np.nonzero((ends >= kept[:, -1:]) & (ends > NEVER)), strict=True):
+        for row, end in zip(*((ends >= kept[:, -1:]) & (ends > NEVER)).nonzero(), strict=True):
             total = float(ends[row, end])
             score, ids_written = total / length**power, self._ids[row, end, 1:].tolist()
             found = Hypothesis(score, ids_written, math.exp(total / length))
@@ -173,16 +174,16 @@ class Beams:
         if is_smaller:
             self._keep(going_on)
             parents, picks, kept = parents[going_on], picks[going_on], kept[going_on]
-        rows = going_on[:, None]
+        parents += hypotheses * going_on[:, None]
         self._scores = kept
-        self._extend(rows, parents, picks, ids[rows, parents, picks])
-        self._decoding.reorder(
-            (rows * hypotheses + parents).ravel(), going_on if is_smaller else None
-        )
+        self._extend(parents, picks, ids.take(parents * choices + picks))
+        self._decoding.reorder(parents.ravel(), going_on if is_smaller else None)
 
-    def _extend(self, rows: Ids, parents: Ids, picks: Ids, chosen: Ids) -> None:
-        self._ids = np.concatenate([self._ids[rows, parents], chosen[:, :, None]], 2)
-        inherited = Placement(*(bits[rows, parents] for bits in self._placement))
+    def _extend(self, parents: Ids, picks: Ids, chosen: Ids) -> None:
+        """`parents` are numbered through the whole batch."""
+        earlier = self._ids.reshape(-1, self._ids.shape[2]).take(parents, 0)
+        self._ids = np.concatenate([earlier, chosen[:, :, None]], 2)
+        inherited = Placement(*[bits.take(parents) for bits in self._placement])
         self._placement = self._book.advance(inherited, picks, self._searcher.is_content[chosen])
 
     def _keep(self, rows: Ids) -> None:
@@ -193,7 +194,7 @@ class Beams:
 
 def _close_ranks(stays: NDArray[np.bool_]) -> Ids:
     """The rows that stay, with the last ones in the gaps, so that few need to be copied."""
-    rows = np.flatnonzero(stays)
+    (rows,) = stays.nonzero()
     if len(rows) == len(stays):
         return rows
     order = np.arange(len(rows))
@@ -213,11 +214,12 @@ def take_best(scores: Scores, count: int) -> tuple[Ids, Scores]:
 
     For a few, repeated `argmax` is several times faster than a partition.
     """
-    flat = np.array(scores).reshape(-1, scores.shape[-1])
-    rows = np.arange(len(flat))
-    places, values = np.empty((len(flat), count), np.intp), np.empty((len(flat), count), np.float32)
+    left, (*outer, width) = scores.copy(), scores.shape
+    starts = np.arange(0, left.size, width).reshape(outer)
+    places, values = np.empty((*outer, count), np.intp), np.empty((*outer, count), np.float32)
     for rank in range(count):
-        places[:, rank] = best = flat.argmax(1)
-        values[:, rank] = flat[rows, best]
-        flat[rows, best] = NEVER
-    return places.reshape(*scores.shape[:-1], count), values.reshape(*scores.shape[:-1], count)
+        places[..., rank] = best = left.argmax(-1)
+        best += starts
+        values[..., rank] = left.take(best)
+        left.put(best, NEVER)
+    return places, values

@@ -63,7 +63,7 @@ class SpeltBeams(Beams):
     def _step(self, position: int) -> Scores:
         """Score each slot as the likelier first token of its two spellings."""
         scores = self._decoding.step(self._previous, position)
-        rows, hypotheses = np.arange(len(scores))[:, None], np.arange(scores.shape[1])[None]
+        rows, hypotheses = self._book.rows, np.arange(scores.shape[1])[None]
         self._due = self._scripts[rows, self._cursors]
         self._due_scores = scores[rows, hypotheses, self._due]
         firsts = self._scripts[rows[..., None], self._starts]
@@ -96,18 +96,17 @@ class SpeltBeams(Beams):
         ranks = places - np.maximum.accumulate(places * is_first, 1)
         chosen = np.lexsort((-flat - _SLOT_COST * placed, ranks, flat == NEVER))
         chosen = chosen[:, : self._options.beam]
-        rows = np.arange(len(flat))[:, None]
+        rows = self._book.rows
         chosen = chosen[rows, np.argsort(-flat[rows, chosen], kind="stable")]
         return order[rows, chosen], flat[rows, chosen]
 
-    def _extend(self, rows: Ids, parents: Ids, picks: Ids, chosen: Ids) -> None:
-        super()._extend(rows, parents, picks, chosen)
-        width = self._book.width
-        entered = self._entries[rows, parents, np.minimum(picks, width - 1)]
-        cursors = np.where(picks < width, entered, self._cursors[rows, parents])
-        kept = np.arange(len(rows))[:, None]
-        columns = self._scripts[kept, cursors]
-        self._previous = np.where(columns, self._offered[kept, columns], chosen)
+    def _extend(self, parents: Ids, picks: Ids, chosen: Ids) -> None:
+        super()._extend(parents, picks, chosen)
+        rows, width = self._book.rows, self._book.width
+        entered = self._entries.take(parents * width + np.minimum(picks, width - 1))
+        cursors = np.where(picks < width, entered, self._cursors.take(parents))
+        columns = self._scripts[rows, cursors]
+        self._previous = np.where(columns, self._offered[rows, columns], chosen)
         self._cursors = cursors + (columns > 0)
 
     def _keep(self, rows: Ids) -> None:
