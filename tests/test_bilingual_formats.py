@@ -58,6 +58,12 @@ def test_po_changes_only_in_empty_translations_and_flags(tmp_path, entry, expect
     assert rewrite_text(tmp_path, "a.po", text) == expected
 
 
+@pytest.mark.parametrize("escaped", [r"\303\251", r"\xc3\xa9", r"\351"])
+def test_numbered_escapes_are_the_bytes_of_a_letter(tmp_path, escaped):
+    text = HEADER + f'msgid "a caf{escaped}"\nmsgstr ""\n'
+    assert rewrite_text(tmp_path, "a.po", text).endswith('msgstr "A CAFÉ"\n')
+
+
 def test_a_percent_sign_in_a_target_is_no_placeholder(tmp_path):
     text = HEADER + '#, c-format\nmsgid "all"\nmsgstr ""\n'
     assert rewrite_text(tmp_path, "a.po", text, as_term("100%")).endswith('msgstr "100%%"\n')

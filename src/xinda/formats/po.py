@@ -26,7 +26,7 @@ _FOLLOWERS = {
     "msgstr": {"msgctxt", "msgid"},
     "msgstr[": {"msgctxt", "msgid", "msgstr["},
 }
-_ESCAPE = re.compile(r"\\(?:[0-7]{1,3}|x[0-9A-Fa-f]{2}|[abfnrtv\\\"'])")
+_ESCAPED = re.compile(r"(?:\\(?:[0-3][0-7]{2}|[0-7]{1,2}|x[0-9A-Fa-f]{2}|[abfnrtv\\\"']))+")
 _ESCAPES = str.maketrans({"\\": r"\\", '"': r"\"", "\n": r"\n", "\r": r"\r", "\t": r"\t"})
 _NOT_MESSAGES = frozenset(
     {"translator-credits", "default:LTR", "default:mm", "Your names", "Your emails"}
@@ -179,7 +179,7 @@ def _parse(source: SourceText) -> Iterator[_Entry]:
                 None,
                 None,
             )
-        entry.fields[keyword] = _ESCAPE.sub(_unescape, "".join(_STRING.findall(token["strings"])))
+        entry.fields[keyword] = _ESCAPED.sub(_unescape, "".join(_STRING.findall(token["strings"])))
         if kind.startswith("msgstr"):
             entry.translation = range(entry.translation.start or start, token.end())
         last = kind
@@ -190,4 +190,9 @@ def _parse(source: SourceText) -> Iterator[_Entry]:
 
 
 def _unescape(found: re.Match[str]) -> str:
-    return codecs.decode(found[0], "unicode_escape")
+    """Numbered escapes are bytes: of UTF-8, as `msgcat --escape` writes them, or of Latin-1."""
+    latin: str = codecs.decode(found[0], "unicode_escape")
+    try:
+        return latin.encode("latin-1").decode()
+    except UnicodeDecodeError:
+        return latin
