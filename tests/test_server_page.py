@@ -71,10 +71,14 @@ def test_a_glossary_is_imported_edited_and_exported_with_its_rules(page, server,
     (tmp_path / "in.csv").write_text(rows, "gb18030")
     page.goto(server.url)
     page.once("dialog", lambda dialog: dialog.accept(HOSTILE))
-    page.get_by_role("button", name="New").click()
-    expect(page.locator("#glossaries option:checked")).to_contain_text(HOSTILE)
-    page.locator("#import-file").set_input_files(tmp_path / "in.csv")
+    held = []
+    page.route("**/page/glossaries", lambda route: held.append(route), times=1)
+    with page.expect_request("**/page/glossaries"):
+        page.get_by_role("button", name="New").click()
+    page.locator("#import-file").set_input_files(tmp_path / "in.csv")  # before the server answers
+    held[0].continue_()
     expect(page.locator("#glossary-note")).to_have_text("Imported 2 terms")
+    expect(page.locator("#glossaries option:checked")).to_contain_text(HOSTILE)
     page.get_by_role("button", name="Remove node").click()
     expect(page.locator("#terms tbody tr")).to_have_count(1)
     page.locator("#terms input").nth(1).fill("端口｜埠")

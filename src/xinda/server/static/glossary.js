@@ -51,9 +51,9 @@ async function create(name) {
   await choose((await askJson("POST", "page/glossaries", { name })).id);
 }
 
-// A first term needs somewhere to go.
-async function orFirstGlossary(id) {
-  if (id) return id;
+// The one that every earlier change has left open. A first term needs somewhere to go.
+async function openGlossary() {
+  if (shown.id) return shown.id;
   const name = say("firstGlossary");
   const existing = overview.glossaries.find((each) => each.name === name);
   await (existing ? choose(existing.id) : create(name));
@@ -109,11 +109,11 @@ $("glossaries").addEventListener("change", ({ target: { value } }) => change(() 
 
 $("add-term").addEventListener("submit", (event) => {
   event.preventDefault();
-  const [id, source, target] = ["glossaries", "new-source", "new-target"].map((name) => $(name).value);
+  const [source, target] = [$("new-source").value, $("new-target").value];
   $("add-term").reset();
   $("new-source").focus();
   change(async () => {
-    await edit(await orFirstGlossary(id), { source, targets: targetsIn(target, source) }).catch((error) => {
+    await edit(await openGlossary(), { source, targets: targetsIn(target, source) }).catch((error) => {
       if (!$("new-source").value) [$("new-source").value, $("new-target").value] = [source, target];
       throw error;
     });
@@ -138,10 +138,9 @@ $("delete-glossary").addEventListener("click", () => {
 $("import").addEventListener("click", () => $("import-file").click());
 $("import-file").addEventListener("change", ({ target: picker }) => {
   const form = formOf({ file: picker.files[0], to: $("script").value });
-  const wanted = $("glossaries").value;
   picker.value = "";
   change(async () => {
-    const id = await orFirstGlossary(wanted);
+    const id = await openGlossary();
     const { imported } = await askJson("POST", `${pathOf(id)}/import`, form);
     await choose(id);
     return say("imported", imported);
