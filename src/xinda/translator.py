@@ -120,7 +120,8 @@ class Translator:
     def _write(self, drafts: Iterable[Draft]) -> None:
         """Search once, more widely where a check fails, and on until no forbidden word is left."""
         failed = [draft for draft in search(self.model, drafts, self.options) if draft.problems]
-        wider = replace(self.options, beam=min(MAX_BEAM, max(DEFAULT_BEAM, 2 * self.options.beam)))
+        beam = min(MAX_BEAM, max(DEFAULT_BEAM, 2 * self.options.beam))
+        wider = replace(self.options, beam=beam, shun_repeats=True)
         while failed:
             bans = [draft.request.banned for draft in failed]
             search(self.model, failed, wider)

@@ -30,12 +30,14 @@ _LENGTH_POWER = 1.4
 _MARIAN_LENGTH_POWER = 1.0  # as its own runtimes have it
 _TOKENS_OF_GRACE = 4
 _HURRY_COST = np.float32(6)  # of placing a slot only because the model wanted to end
+_REPEAT_COSTS = (1.0, 3.0)  # of writing two tokens in a row again, and then of three
 
 
 @dataclass(frozen=True)
 class SearchOptions:
     beam: int = DEFAULT_BEAM
     enforce: bool = True  # False only measures how many slots the model places by itself
+    shun_repeats: bool = False  # for a second search, since most repeats are right
 
     def __post_init__(self) -> None:
         if not isinstance(self.beam, int) or not 1 <= self.beam <= MAX_BEAM:
@@ -132,6 +134,8 @@ class Beams:
         ids = np.empty((*scores.shape[:2], width + self._options.beam), np.int64)
         ids[:, :, :width] = self._book.markers[:, None]
         ids[:, :, width:] = self._offered[:, width:][self._book.rows[..., None], columns]
+        if self._options.shun_repeats:
+            text_scores -= price_repeats(self._ids, ids[:, :, width:])
         slot_scores = scores[:, :, :width]
         allowed = self._book.allowed(self._placement)
         if self._options.enforce:
@@ -190,6 +194,17 @@ class Beams:
         self._book.keep(rows)
         self._numbers, self._best = self._numbers[rows], self._best[rows]
         self._offered, self._caps = self._offered[rows], self._caps[rows]
+
+
+def price_repeats(written: Ids, choices: Ids) -> Scores:
+    """What each of a hypothesis's choices costs for ending a phrase that it has written before."""
+    costs = np.zeros(choices.shape, np.float32)
+    is_echo = choices[..., None] == written[..., None, :]  # of the token at each place
+    for back, cost in enumerate(_REPEAT_COSTS[: written.shape[-1] - 1], 1):
+        follows_alike = written[..., :-back] == written[..., -back, None]
+        is_echo = is_echo[..., 1:] & follows_alike[..., None, :]
+        costs += cost * is_echo.any(-1)
+    return costs
 
 
 def _close_ranks(stays: NDArray[np.bool_]) -> Ids:
