@@ -7,10 +7,13 @@ import pytest
 import torch
 
 from xinda import Glossary, Translator, XindaError
+from xinda.corpus.preparation import Preparer
+from xinda.corpus.subwords import learn_subwords
 from xinda.engine import markers
 from xinda.engine.folder import ModelFolder
 from xinda.engine.runtime import Decoding, Runtime
 from xinda.engine.shortlist import Shortlist
+from xinda.training.beginnings import begin
 from xinda.training.heat_map import draw_attention
 from xinda.training.networks import read_shape
 from xinda.training.networks.base import Sizes
@@ -102,3 +105,15 @@ def test_the_lstm_recipe_has_the_tutorials_size():
     rows = [row.split() for row in summarise(network).splitlines()[1:]]
     assert sum(int(row[-1].replace(",", "")) for row in rows[:-1]) == 3_119_720
     assert "source_embedding Embedding 3260 × 96 source × 96 312,960".split() in rows
+
+
+def test_an_english_word_starts_near_its_translation():
+    corpus = Preparer(Glossary(), 1, print).prepare([toy_pairs()], "toy", learn_subwords)
+    network = read_shape(TINY | {"width": 256}).build(Sizes.of(corpus.vocabulary))
+    begin(network, corpus, tiny_settings())
+    table, texts = network.embedding.weight, corpus.vocabulary.texts
+    english, chinese = (
+        table[[texts.index(word) for word in words]]
+        for words in ([f" {noun}" for noun in NOUNS], NOUNS.values())
+    )
+    assert (english @ network.source_for(chinese).T).argmax(1).tolist() == list(range(len(NOUNS)))

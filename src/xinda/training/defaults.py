@@ -6,9 +6,11 @@ from xinda.engine.folder import Manifest
 from xinda.errors import XindaError
 from xinda.training.networks import read_shape
 from xinda.training.networks.base import Shape, by_corpus
+from xinda.training.networks.recurrent import RecurrentShape
 from xinda.training.settings import RATES, Settings
 
 _RATE_TIMES_WIDTH = 1.2
+_RECURRENT_SHARE = 0.4  # these networks stop learning at the others' rate
 _MOST_PAIRS_TO_ADAPT_TO = 20_000  # more can keep a model's old skills alive by themselves
 
 
@@ -44,6 +46,8 @@ def complete(
     stopping: dict[str, Any] = {"keep": "best"} if settings.stopping.patience else {}
     if not parent:
         rate = _RATE_TIMES_WIDTH / max(160, shape.width)
+        if is_muon and isinstance(shape, RecurrentShape):
+            rate *= _RECURRENT_SHARE
         learning |= dict.fromkeys(RATES, 1.6 * rate) | {
             "matrix_rate": rate if is_muon else rate / 4
         }

@@ -3,7 +3,6 @@
 from dataclasses import replace
 from pathlib import Path
 
-import numpy as np
 import torch
 
 from xinda.corpus.preparation import DEV_SHARE, Corpus, Preparer, name_corpus
@@ -14,6 +13,7 @@ from xinda.errors import XindaError
 from xinda.formats.files import write_bytes
 from xinda.formats.pairs import read_corpora, read_pairs
 from xinda.training.batches import Place
+from xinda.training.beginnings import begin
 from xinda.training.defaults import choose_shape, complete, inherit_shape
 from xinda.training.job import Job
 from xinda.training.keeper import Keeper
@@ -21,7 +21,6 @@ from xinda.training.live import LiveGraphs
 from xinda.training.loop import Loop, Monitor
 from xinda.training.machine import Machine
 from xinda.training.networks.base import Sizes
-from xinda.training.pretrained import borrow_embeddings
 from xinda.training.publishing import Judge, export_model
 from xinda.training.run_folder import RunFolder
 from xinda.training.schedule import Limit, Schedule
@@ -31,7 +30,6 @@ from xinda.training.summary import summarise
 from xinda.training.trainer import read_progress
 from xinda.training.validation import Validator
 from xinda.training.weights import read_weights
-from xinda.training.word_vectors import load_vectors
 from xinda.training.workers import Team
 
 
@@ -167,12 +165,7 @@ class Run:
             network.load_state_dict(read_weights(network, parent))
             trainer.progress.place = Place(self._earlier[-1].pools if self._earlier else 0)
             return
-        counts = self._corpus.examples.target_counts[: network.sizes.target] + 0.1
-        network.output_bias.copy_(torch.from_numpy(np.log(counts / counts.sum())))
-        vocabulary, table = self._corpus.vocabulary, network.embedding.weight
-        if encoder := self._settings.learning.embeddings_from:
-            table.copy_(borrow_embeddings(table.cpu(), vocabulary.texts[: len(table)], encoder))
-        written = load_vectors(network, vocabulary, self._settings.vectors)
+        written = begin(network, self._corpus, self._settings)
         if written:
             self._monitor.say(f"Found vectors for {sum(map(len, written.values())):,} tokens")
         trainer.frozen_rows = written if self._settings.vectors.frozen else {}

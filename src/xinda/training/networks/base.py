@@ -93,6 +93,10 @@ class Network(nn.Module, ABC):
     def target_rows(self, ids: Tensor) -> tuple[nn.Embedding, Tensor]:
         return self.embedding, ids
 
+    def source_for(self, outputs: Tensor) -> Tensor:
+        """The source embeddings from which a new network most easily learns these outputs."""
+        return outputs
+
     def embed(self, table: nn.Embedding, rows: Tensor) -> Tensor:
         vectors = table(rows)
         return self.dropout(vectors * vectors.shape[-1] ** 0.5)

@@ -117,6 +117,9 @@ class Transformer(Network):
             following += past
         return self.finish(x) * self.output_gain, following
 
+    def source_for(self, outputs: Tensor) -> Tensor:
+        return outputs * self.output_gain  # signs at first, and so their own inverse
+
     def _turns(self, positions: Tensor) -> Turns | None:
         return self.rotary(positions) if self.rotary else None
 
