@@ -1,6 +1,6 @@
 """Train from scratch, and score: python benchmarks/training.py DATA TASK [SYSTEM...]
 
-Each system has the machine to itself, for the task's minutes.
+Each system has all the cores that this process may use, for the task's minutes.
 """
 
 import argparse
@@ -70,7 +70,7 @@ def report(system: str, task: Task, model: Path) -> None:
     scores = score(sources, texts, references, glossary)
     print(
         f"{system:15}BLEU {scores.bleu:5.1f}, {manifest.parameters / 1e6:4.1f}M parameters, "
-        f"trains {stage.tokens / stage.seconds:6,.0f} tokens/s, "
+        f"trains {stage.tokens / stage.seconds:6,.0f} tokens/s for {stage.seconds:.0f} s, "
         f"translates {speed:5,.0f} sentences/s",
         flush=True,
     )
@@ -90,12 +90,14 @@ def main() -> None:
     parser.add_argument("task", choices=("toy", "tatoeba", "ted"))
     parser.add_argument("systems", nargs="*")
     parser.add_argument("--minutes", type=float)
+    parser.add_argument("--keep", type=Path, help="A new folder in which to leave the models.")
     options = parser.parse_args()
     with tempfile.TemporaryDirectory() as folder:
         task = set_up(options.task, options.data, Path(folder))
         for system in options.systems or task.systems:
-            train(system, task, options.minutes or task.minutes, Path(folder, system))
-            report(system, task, Path(folder, system))
+            model = Path(options.keep or folder, system)
+            train(system, task, options.minutes or task.minutes, model)
+            report(system, task, model)
 
 
 if __name__ == "__main__":

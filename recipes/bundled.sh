@@ -1,11 +1,11 @@
 #!/bin/sh
-# Train the bundled model: sh recipes/bundled.sh DATA [MINUTES [MODEL_TO_GO_ON_FROM]]
+# Train the bundled model: sh recipes/bundled.sh DATA [STEPS [MODEL_TO_GO_ON_FROM]]
 # Run it from the repository's root, with Xinda and its train extra installed. It resumes.
 set -eu
 export LC_ALL=C  # the files' order decides which of two duplicates is kept
 
 data=$1
-minutes=${2:-120}
+steps=${2:-4700}
 run=runs/bundled
 
 [ -d runs/corpus ] || { python recipes/gather.py "$data" runs/gathering && mv runs/gathering runs/corpus; }
@@ -14,6 +14,6 @@ for set in flores kubernetes rust-book; do
 done > runs/dev.tsv
 
 xinda train runs/corpus/*.tsv -o $run --config recipes/bundled.toml --dev runs/dev.tsv \
-    --minutes "$minutes" ${3:+--from "$3"}
+    --steps "$steps" ${3:+--from "$3"}
 
 cp $run/model.json $run/vocabulary.model $run/*.safetensors $run/*.onnx src/xinda/models/en-zh/
