@@ -27,6 +27,9 @@ def attend(
     padding: Tensor | None = None,
     causal: bool = False,
 ) -> Tensor:
+    if torch.is_autocast_enabled("cpu"):  # whose attention is three times slower than float32's
+        with torch.autocast("cpu", enabled=False):
+            return attend(queries.float(), keys.float(), values.float(), padding, causal)
     if padding is not None:  # ONNX Runtime wants a row of it for each query
         padding = padding.expand(-1, -1, queries.shape[2], -1)
     heads = functional.scaled_dot_product_attention(
