@@ -1,6 +1,7 @@
 """Choose the device and the precision for the machine at hand, at each start."""
 
 import ctypes
+import os
 import platform
 from dataclasses import dataclass
 from typing import Self
@@ -26,6 +27,7 @@ class Machine:
             features = torch.cpu.get_capabilities()
             device, is_native = "cpu", any(map(features.get, ("avx512_bf16", "amx_bf16")))
             _keep_freed_memory()
+            _keep_few_kernels()
         return cls(torch.device(device), torch.bfloat16 if is_native else torch.float32, threads)
 
     @property
@@ -37,8 +39,15 @@ class Machine:
         return torch.autocast(self.device.type, torch.bfloat16, self.dtype is torch.bfloat16)
 
     def __str__(self) -> str:
-        place = f"{self.threads} CPU threads" if self.device.type == "cpu" else "the GPU"
+        threads = "one CPU thread" if self.threads == 1 else f"{self.threads} CPU threads"
+        place = threads if self.device.type == "cpu" else "the GPU"
         return f"{place} in {str(self.dtype).removeprefix('torch.')}"
+
+
+def _keep_few_kernels() -> None:
+    """oneDNN keeps a bfloat16 kernel for each shape, and batches of all shapes fill gigabytes."""
+    for name in ("ONEDNN_PRIMITIVE_CACHE_CAPACITY", "LRU_CACHE_CAPACITY"):
+        os.environ.setdefault(name, "256")
 
 
 def _keep_freed_memory() -> None:
