@@ -38,11 +38,12 @@ def _pair_embeddings(network: Network, examples: Examples) -> None:
     table = network.embedding.weight
     source_counts = np.bincount(examples.sources.values, minlength=len(examples.translations))
     is_english = (source_counts > examples.target_counts) & (examples.translations[:, 0] > 0)
+    is_english[: markers.FIRST_TEXT_ID] = False
     english = np.flatnonzero(is_english)
     source_table, rows = network.source_rows(torch.from_numpy(english).to(table.device))
     if source_table is not network.embedding:
         return
     chinese = rows.new_tensor(examples.translations[english, : len(_TRANSLATION_WEIGHTS)])
-    weights = table.new_tensor(_TRANSLATION_WEIGHTS) * (chinese != markers.PAD)
+    weights = table.new_tensor(_TRANSLATION_WEIGHTS) * (chinese >= markers.FIRST_TEXT_ID)
     meanings = (table[chinese] * weights[..., None]).sum(1)
     table[rows] = functional.normalize(_OWN_WEIGHT * table[rows] + network.source_for(meanings))
