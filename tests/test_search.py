@@ -1,4 +1,4 @@
-"""The search's arithmetic, and its second search."""
+"""The search's arithmetic, and its retry."""
 
 import numpy as np
 from hypothesis import given
@@ -21,6 +21,11 @@ def test_a_choice_costs_by_the_length_of_the_phrase_that_it_repeats(written, cho
         for size in (2, 3)
     )
     assert price_repeats(np.array([[ids[:-1]]]), np.array([[[choice]]])).item() == two + 3 * three
+
+
+def test_the_same_word_after_two_spelt_slots_is_no_repeat():
+    written = [markers.START, 32, markers.PAD, 100, 33, markers.PAD]
+    assert price_repeats(np.array([[written]]), np.array([[[100]]])).item() == 0
 
 
 def test_the_best_scores_are_those_of_a_sort():
@@ -53,7 +58,7 @@ class Stutterer:
         return [scores + inputs["penalties"]]
 
 
-def test_a_second_search_leaves_a_loop(translator):
+def test_a_retry_leaves_a_loop(translator):
     vocabulary = translator.model.vocabulary
     words = [
         vocabulary.texts.index(word) for word in ("打开", "查看", "创建", "删除", "文件", "目录")

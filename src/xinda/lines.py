@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from xinda.engine.model import Model
 from xinda.engine.rules import Rules
-from xinda.engine.search import Hypothesis, Request, SearchOptions
+from xinda.engine.search import DEFAULT_BEAM, MAX_BEAM, Hypothesis, Request, SearchOptions
 from xinda.engine.slots import Source, decode_target, encode_source
 from xinda.engine.vocabularies import Vocabulary
 from xinda.glossary import Glossary, Matches
@@ -55,6 +55,7 @@ class Draft:
     spans: Spans
     script: Script
     text: str = ""
+    ids: Sequence[int] = ()
     confidence: float = 0.0
     problems: Sequence[Problem] = ()
     faults: _Faults | None = None
@@ -75,7 +76,7 @@ class Draft:
             forbidden = sum(problem.kind == "forbidden" for problem in problems)
             faults = _Faults(forbidden, len(problems), echoes, text != written)
             if self.faults is None or faults < self.faults:
-                self.text, self.confidence = text, hypothesis.confidence
+                self.text, self.ids, self.confidence = text, hypothesis.ids, hypothesis.confidence
                 self.problems, self.faults = problems, faults
             if not any(faults):
                 return
@@ -114,6 +115,10 @@ class Draft:
     @property
     def uses_forbidden_word(self) -> bool:
         return bool(self.faults and self.faults.forbidden_words)
+
+    @property
+    def repeats_itself(self) -> bool:
+        return any(problem.kind == "repetition" for problem in self.problems)
 
 
 class Line:
@@ -241,6 +246,22 @@ def search(model: Model, drafts: Iterable[Draft], options: SearchOptions) -> lis
         draft.consider(found, model.vocabulary)
         searched.append(draft)
     return searched
+
+
+def search_and_retry(model: Model, drafts: Iterable[Draft], options: SearchOptions) -> None:
+    """Search once, more widely where a check fails, and on until no forbidden word is left."""
+    failed = [draft for draft in search(model, drafts, options) if draft.problems]
+    wider = replace(options, beam=min(MAX_BEAM, max(DEFAULT_BEAM, 2 * options.beam)))
+    while failed:
+        bans = [draft.request.banned for draft in failed]
+        search(model, [draft for draft in failed if not draft.repeats_itself], wider)
+        repeating = [draft for draft in failed if draft.repeats_itself]
+        search(model, repeating, replace(wider, shun_repeats=True))
+        failed = [
+            draft
+            for draft, banned in zip(failed, bans, strict=True)
+            if draft.uses_forbidden_word and draft.request.banned != banned
+        ]
 
 
 def draft_lines(model: Model, texts: Sequence[str], beam: int = 1) -> list[Line]:

@@ -4,7 +4,6 @@ import os
 import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import Future, wait
-from dataclasses import replace
 from functools import cache, partial
 from itertools import tee
 from os import PathLike
@@ -14,10 +13,10 @@ from typing import Any, TypeVar, overload
 
 from xinda.engine.folder import ModelFolder
 from xinda.engine.model import Model
-from xinda.engine.search import DEFAULT_BEAM, MAX_BEAM, SearchOptions
+from xinda.engine.search import DEFAULT_BEAM, SearchOptions
 from xinda.errors import XindaError
 from xinda.glossary import Glossary, GlossarySource
-from xinda.lines import Draft, Line, search
+from xinda.lines import Line, search_and_retry
 from xinda.memory import Memory, MemorySource
 from xinda.quality.results import Translation
 from xinda.text.scripts import Script, check_script
@@ -113,23 +112,10 @@ class Translator:
         translations: dict[Segment, Translation] = {}
         for group in group_segments(dict.fromkeys(segments)):
             unread, lines = tee(Line(each, terms, vocabulary, memory, script) for each in group)
-            self._write(draft for line in unread for draft in line.drafts)
+            drafts = (draft for line in unread for draft in line.drafts)
+            search_and_retry(self.model, drafts, self.options)
             translations.update(zip(group, (line.finish() for line in lines), strict=True))
         return [translations[segment] for segment in segments]
-
-    def _write(self, drafts: Iterable[Draft]) -> None:
-        """Search once, more widely where a check fails, and on until no forbidden word is left."""
-        failed = [draft for draft in search(self.model, drafts, self.options) if draft.problems]
-        beam = min(MAX_BEAM, max(DEFAULT_BEAM, 2 * self.options.beam))
-        wider = replace(self.options, beam=beam, shun_repeats=True)
-        while failed:
-            bans = [draft.request.banned for draft in failed]
-            search(self.model, failed, wider)
-            failed = [
-                draft
-                for draft, banned in zip(failed, bans, strict=True)
-                if draft.uses_forbidden_word and draft.request.banned != banned
-            ]
 
 
 def _start_opening(model: str | PathLike[str] | Model | None, threads: int) -> Future[Model]:

@@ -37,7 +37,7 @@ _REPEAT_COSTS = (1.0, 3.0)  # of writing two tokens in a row again, and then of 
 class SearchOptions:
     beam: int = DEFAULT_BEAM
     enforce: bool = True  # False only measures how many slots the model places by itself
-    shun_repeats: bool = False  # for a second search, since most repeats are right
+    shun_repeats: bool = False  # only for a retry, since most repeats are right
 
     def __post_init__(self) -> None:
         if not isinstance(self.beam, int) or not 1 <= self.beam <= MAX_BEAM:
@@ -201,7 +201,8 @@ def price_repeats(written: Ids, choices: Ids) -> Scores:
     costs = np.zeros(choices.shape, np.float32)
     is_echo = choices[..., None] == written[..., None, :]  # of the token at each place
     for back, cost in enumerate(_REPEAT_COSTS[: written.shape[-1] - 1], 1):
-        follows_alike = written[..., :-back] == written[..., -back, None]
+        latest = written[..., -back, None]  # padding stands for the inside of any spelt slot
+        follows_alike = (written[..., :-back] == latest) & (latest != markers.PAD)
         is_echo = is_echo[..., 1:] & follows_alike[..., None, :]
         costs += cost * is_echo.any(-1)
     return costs

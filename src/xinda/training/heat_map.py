@@ -10,13 +10,13 @@ from torch import Tensor, nn
 from xinda.engine import markers
 from xinda.engine.folder import ModelFolder
 from xinda.engine.model import Model
-from xinda.engine.search import DEFAULT_BEAM, SearchOptions
+from xinda.engine.search import SearchOptions
 from xinda.engine.slots import Source, decode_target, encode_target
 from xinda.engine.vocabularies import Vocabulary
 from xinda.errors import XindaError
 from xinda.formats.files import write_bytes
 from xinda.glossary import Glossary
-from xinda.lines import Line
+from xinda.lines import Line, search_and_retry
 from xinda.text.segments import Segment
 from xinda.text.spans import MASK, Spans
 from xinda.training.batches import Batch
@@ -25,7 +25,16 @@ from xinda.training.networks.attention import Glance
 from xinda.training.weights import open_network
 
 _INCHES_PER_TOKEN = 0.34
-_MARKER_LABELS = {markers.END: "⟨end⟩", markers.UNKNOWN: "⟨unknown⟩", markers.AS: "⟨as⟩"}
+_MARKER_LABELS = {
+    markers.END: "⟨end⟩",
+    markers.UNKNOWN: "⟨unknown⟩",
+    markers.AS: "⟨as⟩",
+    markers.TERM_END: "⟨term's end⟩",
+    markers.IS_NAME: "⟨a name⟩",
+    markers.IS_NUMBER: "⟨a number⟩",
+    markers.IS_PLACEHOLDER: "⟨a placeholder⟩",
+    markers.IS_MARKUP: "⟨markup⟩",
+}
 
 
 def draw_attention(folder: ModelFolder, sentence: str, glossary: Glossary, path: Path) -> str:
@@ -37,13 +46,11 @@ def draw_attention(folder: ModelFolder, sentence: str, glossary: Glossary, path:
     if len(drafts := list(line.drafts)) != 1:
         raise XindaError(f"give one English sentence, not {len(drafts)}")
     (draft,) = drafts
-    (best, *_), *_ = model.search([draft.request], SearchOptions(DEFAULT_BEAM))
-    draft.consider([best], vocabulary)
-    source, target = draft.source, [*best.ids, markers.END]
+    search_and_retry(model, drafts, SearchOptions())
+    source, target = draft.source, [*draft.ids, markers.END]
     if source.spelt:  # whose model writes no markers
-        target = (
-            encode_target(decode_target(best.ids, source, vocabulary), source, vocabulary) or target
-        )
+        written = decode_target(draft.ids, source, vocabulary)
+        target = encode_target(written, source, vocabulary) or target
     weights = _watch(folder, Batch.pad([(source.ids, target)]))
     english, chinese = (
         _labels(ids, source, draft.spans, vocabulary, ids is target) for ids in (source.ids, target)
@@ -107,7 +114,7 @@ def _draw(weights: Tensor, english: list[str], chinese: list[str], kind: str) ->
             range(len(english)), english, rotation=55, ha="left", rotation_mode="anchor"
         )
         axes.set_yticks(range(len(chinese)), chinese, fontsize=12)
-        figure.savefig(image, format=kind, dpi=130)
+        figure.savefig(image, format=kind, dpi=130, bbox_inches="tight")
     return image.getvalue()
 
 
