@@ -9,12 +9,14 @@ import safetensors.torch
 import torch
 
 from xinda import XindaError
+from xinda.cli import training_monitor
 from xinda.corpus.preparation import Corpus
 from xinda.training import loop, trainer
 from xinda.training.loss import Loss
 from xinda.training.machine import Machine
 from xinda.training.muon import orthogonalise
 from xinda.training.run_folder import RunFolder
+from xinda.training.schedule import Progress
 
 from conftest import STORED_MODEL
 from toy import QUICK, tiny_settings, toy_pairs, train, write_pairs
@@ -195,6 +197,14 @@ def test_bfloat16_learns_too(corpus, tmp_path, no_export, monkeypatch):
     monkeypatch.setattr(Machine, "choose", lambda threads: machine)
     losses = train(corpus, tmp_path / "m", 60, settings=tiny_settings(**QUICK)).losses
     assert losses[-1] < 0.7 * losses[0]
+
+
+def test_speed_and_time_left_forget_a_faster_machine(capsys, monkeypatch):
+    monkeypatch.setattr(training_monitor, "_SECONDS_BETWEEN_LOG_LINES", -1)
+    with training_monitor.TerminalMonitor() as monitor:
+        monitor.show(0.50, Progress(steps=50, tokens=50_000, seconds=5), 1)
+        monitor.show(0.51, Progress(steps=51, tokens=51_000, seconds=7), 1)
+    assert capsys.readouterr().err.endswith(" 500 tokens/s, 51% done, 0:01:38 left\n")
 
 
 def test_muon_brings_singular_values_near_one():

@@ -2,6 +2,7 @@
 
 import signal
 import time
+from collections import deque
 from datetime import timedelta
 from typing import Self
 
@@ -11,6 +12,7 @@ from rich.progress import BarColumn, Progress, TaskProgressColumn, TimeRemaining
 from xinda.training import schedule
 
 _SECONDS_BETWEEN_LOG_LINES = 30
+_STEPS_AVERAGED = 100
 _STOP_SIGNALS = (signal.SIGINT, signal.SIGTERM)
 
 
@@ -33,6 +35,7 @@ class TerminalMonitor:
         )
         self._task = self._bar.add_task("", total=1, visible=False)
         self._logged_at: float | None = None
+        self._recent: deque[tuple[float, int, float]] = deque(maxlen=_STEPS_AVERAGED)
         self._handlers = {number: signal.getsignal(number) for number in _STOP_SIGNALS}
 
     def __enter__(self) -> Self:
@@ -51,17 +54,21 @@ class TerminalMonitor:
             self._bar.start()
             for number in _STOP_SIGNALS:
                 signal.signal(number, self._stop)
-        speed = progress.tokens / progress.seconds
+        speed, left = self._estimate(progress.seconds, progress.tokens, share_done)
         status = f"Step {progress.steps:,}: loss {loss:.3f}, {speed:,.0f} tokens/s"
         self._bar.update(self._task, completed=share_done, description=status, visible=True)
         now = time.monotonic()
         if self._logged_at is None or now - self._logged_at > _SECONDS_BETWEEN_LOG_LINES:
             self._logged_at = now
             if self._bar.disable:
-                left = timedelta(
-                    seconds=round(progress.seconds * max(0, 1 / (share_done or 1) - 1))
-                )
                 self.say(f"{status}, {min(1, share_done):.0%} done, {left} left")
+
+    def _estimate(self, seconds: float, tokens: int, done: float) -> tuple[float, timedelta]:
+        """Speed and time left, from the last steps: a resumed run may be on another machine."""
+        then, tokens_then, done_then = self._recent[0] if self._recent else (0, 0, 0)
+        self._recent.append((seconds, tokens, done))
+        left = (seconds - then) * max(0, 1 - done) / (done - done_then or 1)
+        return (tokens - tokens_then) / (seconds - then), timedelta(seconds=round(left))
 
     def _stop(self, *_: object) -> None:
         self.wants_to_stop = True
