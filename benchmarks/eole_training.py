@@ -1,7 +1,8 @@
 """Train Eole on Tatoeba: python benchmarks/eole_training.py DATA EOLE SYSTEM STEPS...
 
 EOLE is the `eole` command of another environment. Each number of steps is a run of its own, with
-its own decay, as each of Xinda's runs is. Only the time in training steps counts.
+its own decay, as each of Xinda's runs is. Only the time in training steps counts. The precision
+is the one that Xinda chooses on this machine, unless `--precision` says another.
 """
 
 import argparse
@@ -13,6 +14,7 @@ import tempfile
 from pathlib import Path
 from typing import Any
 
+import torch
 from sentencepiece import SentencePieceProcessor, SentencePieceTrainer
 
 from xinda import Glossary
@@ -20,9 +22,12 @@ from xinda.formats.files import read_lines
 from xinda.formats.pairs import read_pairs
 from xinda.quality.scores import score
 from xinda.text.scripts import to_simplified
+from xinda.training.machine import Machine
+from xinda.translator import count_cores
 
 PIECES_A_SIDE = 4000  # few, since Eole's softmax covers them all
 TRAINING = {
+    "model_path": "model",
     "optim": "adamw",
     "adam_beta2": 0.98,
     "decay_method": "cosine",
@@ -33,7 +38,6 @@ TRAINING = {
     "max_grad_norm": 1,
     "dropout": [0],
     "attention_dropout": [0],
-    "compute_dtype": "fp32",
     "self_attn_backend": "pytorch",
     "log_attention_entropy": False,
     "num_workers": 0,
@@ -83,9 +87,9 @@ class Rival:
         self._chinese = self._learn_pieces("tgt", list(map(to_simplified, chinese)))
         self._write_pieces("test", self._english, list(self._sources))
 
-    def train(self, system: str, steps: int) -> tuple[int, int]:
+    def train(self, system: str, steps: int, precision: str) -> tuple[int, int]:
         """Target tokens a second, and seconds."""
-        length = {"train_steps": steps, "save_checkpoint_steps": steps, "model_path": "model"}
+        run = {"train_steps": steps, "save_checkpoint_steps": steps, "compute_dtype": precision}
         settings = SYSTEMS[system] | {
             "data": {"tatoeba": {"path_src": "src", "path_tgt": "tgt"}},
             "src_vocab": "src.vocabulary",
@@ -93,7 +97,7 @@ class Rival:
             "seed": 1,
             "overwrite": True,
             "report_every": steps,
-            "training": TRAINING | SYSTEMS[system]["training"] | length,
+            "training": TRAINING | SYSTEMS[system]["training"] | run,
         }
         speed, seconds = PROGRESS.findall(self._run("train", settings))[-1]
         return int(speed), int(seconds)
@@ -139,13 +143,16 @@ def main() -> None:
     parser.add_argument("eole", type=Path)
     parser.add_argument("system", choices=SYSTEMS)
     parser.add_argument("steps", type=int, nargs="+")
+    parser.add_argument("--precision", choices=("bf16", "fp32"))
     options = parser.parse_args()
+    is_halved = Machine.choose(count_cores()).dtype is torch.bfloat16
+    precision = options.precision or ("bf16" if is_halved else "fp32")
     with tempfile.TemporaryDirectory() as folder:
         rival = Rival(options.eole.absolute(), options.data / "bench/tatoeba", Path(folder))
         for steps in options.steps:
-            speed, seconds = rival.train(options.system, steps)
+            speed, seconds = rival.train(options.system, steps, precision)
             print(
-                f"Eole's {options.system}, {steps:,} steps in {seconds} s: "
+                f"Eole's {options.system} in {precision}, {steps:,} steps in {seconds} s: "
                 f"BLEU {rival.bleu():.1f}, trains {speed:,} tokens/s",
                 flush=True,
             )
