@@ -68,7 +68,7 @@ class TerminalMonitor:
         then, tokens_then, done_then = self._recent[0] if self._recent else (0, 0, 0)
         self._recent.append((seconds, tokens, done))
         left = (seconds - then) * max(0, 1 - done) / (done - done_then or 1)
-        return (tokens - tokens_then) / (seconds - then), timedelta(seconds=round(left))
+        return (tokens - tokens_then) / (seconds - then or 1), timedelta(seconds=round(left))
 
     def _stop(self, *_: object) -> None:
         self.wants_to_stop = True

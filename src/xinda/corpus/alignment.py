@@ -12,6 +12,8 @@ from numpy.typing import NDArray
 from xinda.corpus.ragged import Integers, Ragged
 
 Floats = NDArray[np.float32]
+Halves = NDArray[np.uint16]
+"""The upper bits of floats, as in bfloat16. A large vocabulary's table takes gigabytes."""
 
 _ITERATIONS = 4
 _CELLS_AT_ONCE = 200_000
@@ -73,7 +75,7 @@ class _Side:
 class _Aligner:
     def __init__(self, sources: Ragged, targets: Ragged) -> None:
         self._source, self._target = _Side(sources), _Side(targets)
-        self._counts: Floats | None = None
+        self._counts: Halves | None = None
 
     def blocks(self) -> Iterator[_Block]:
         source, target = self._source, self._target
@@ -101,12 +103,13 @@ class _Aligner:
                 forward, backward, _ = self.posteriors(block)
                 weights = np.sqrt(forward * backward)
             np.add.at(counts, block.cells.ravel(), weights.ravel())
-        self._counts = counts
+        self._counts = None  # freed first
+        self._counts = _halve(counts)
 
     def posteriors(self, block: _Block) -> tuple[Floats, Floats, Floats]:
         """Where each target token comes from, the same for source tokens, and pairs' agreement."""
         assert self._counts is not None
-        joint = (self._counts.take(block.cells) + np.float32(1e-9)) * block.prior
+        joint = (_widen(self._counts.take(block.cells)) + np.float32(1e-9)) * block.prior
         source = self._source.ranks[block.source_positions][:, None, :]
         target = self._target.ranks[block.target_positions][:, :, None]
         forward, forward_gain = _explain(
@@ -120,13 +123,21 @@ class _Aligner:
     def translations(self, vocabulary_size: int) -> Integers:
         assert self._counts is not None
         table = np.zeros((vocabulary_size, _TRANSLATIONS_KEPT), np.int32)
-        for source, row in zip(
-            self._source.ids, self._counts.reshape(len(self._source.ids), -1), strict=True
-        ):
+        rows = map(_widen, self._counts.reshape(len(self._source.ids), -1))
+        for source, row in zip(self._source.ids, rows, strict=True):
             likely = np.flatnonzero(row > row.max() * 2e-4)
             best = likely[np.argsort(-row[likely], kind="stable")[:_TRANSLATIONS_KEPT]]
             table[source, : len(best)] = self._target.ids[best]
         return table
+
+
+def _halve(values: Floats) -> Halves:
+    halves = np.empty(values.shape, np.uint16)
+    return np.right_shift(values.view(np.uint32), 16, out=halves, casting="unsafe")
+
+
+def _widen(halves: Halves) -> Floats:
+    return np.left_shift(halves, 16, dtype=np.uint32).view(np.float32)
 
 
 def _explain(joint: Floats, given: Floats, chance: Floats, axis: int) -> tuple[Floats, Floats]:

@@ -70,20 +70,18 @@ class Preparer:
         seed: int = 0,
     ) -> Corpus:
         self.say("Cleaning the corpus")
-        cleaner = Cleaner(self.processes)
-        numbered = [(n, pair) for n, rows in enumerate(files) for pair in cleaner.clean(rows)]
+        numbered, left_out = self._clean(files)
         if not numbered:
-            raise _nothing_usable(name, cleaner.left_out)
-        numbered, *held_out = _hold_out(numbered, ratios, dev_share, seed)
+            raise _nothing_usable(name, left_out)
+        numbered, dev, test = _hold_out(numbered, ratios, dev_share, seed)
         self.say("Learning the vocabulary and mining phrases")
         vocabulary = find_vocabulary([pair for _, pair in numbered])
         count = len(numbered)
         examples = build_examples(self._varied(numbered), vocabulary)
-        cleaner.left_out[TOO_LONG] += count - len(examples or ())
+        left_out[TOO_LONG] += count - len(examples or ())
         if examples is None:
-            raise _nothing_usable(name, cleaner.left_out)
-        self.say(f"Training on {len(examples):,} pairs{_summarise(cleaner.left_out)}")
-        dev, test = ([pair.unmasked() for _, pair in part] for part in held_out)
+            raise _nothing_usable(name, left_out)
+        self.say(f"Training on {len(examples):,} pairs{_summarise(left_out)}")
         return Corpus(vocabulary, examples, dev, test)
 
     def prepare_dev(
@@ -101,8 +99,14 @@ class Preparer:
             self.say(f"Validating on {len(pairs):,} {kind}{_summarise(cleaner.left_out)}")
         return pairs
 
+    def _clean(self, files: Iterable[Iterable[Row]]) -> tuple[Numbered, Counter[str]]:
+        """The cleaner ends here, and its record of every pair with it."""
+        cleaner = Cleaner(self.processes)
+        numbered = [(n, pair) for n, rows in enumerate(files) for pair in cleaner.clean(rows)]
+        return numbered, cleaner.left_out
+
     def _varied(self, numbered: Numbered) -> Iterator[tuple[int, Pair]]:
-        """This empties the list, so that its memory is free for aligning."""
+        """This empties the list, so that the pairs are not held beside their ids."""
         rng = random.Random(0)
         has_terms, is_large = len(self.glossary) > 0, len(numbered) >= _FEWEST_PAIRS_TO_VARY
         numbered.reverse()
@@ -119,13 +123,15 @@ def name_corpus(paths: Sequence[Path]) -> str:
 
 def _hold_out(
     numbered: Numbered, ratios: Sequence[float] | None, dev_share: float, seed: int
-) -> list[Numbered]:
+) -> tuple[Numbered, list[Row], list[Row]]:
     if not ratios:
-        dev = min(_DEV_PAIRS, int(dev_share * len(numbered)))
-        ratios = (len(numbered) - dev, dev, 0)
+        count = min(_DEV_PAIRS, int(dev_share * len(numbered)))
+        ratios = (len(numbered) - count, count, 0)
     if not any(ratios[1:]):
-        return [numbered, [], []]
-    return split_pairs(numbered, ratios, seed, lambda each: each[1].english)
+        return numbered, [], []
+    kept, *held_out = split_pairs(numbered, ratios, seed, lambda each: each[1].english)
+    dev, test = ([pair.unmasked() for _, pair in part] for part in held_out)
+    return kept, dev, test
 
 
 def _summarise(left_out: Counter[str]) -> str:
