@@ -1,6 +1,6 @@
 """Xinda beside CTranslate2 int8 on the same cores: python benchmarks/speed.py DATA [PART...]
 
-Xinda is timed from text to text, with a glossary, its checks and their second searches.
+Xinda is timed from text to text, with a glossary, its checks and their retries.
 CTranslate2 gets ready tokens, and is forced to write as many as Xinda did.
 """
 

@@ -5,7 +5,7 @@ set -eu
 export LC_ALL=C  # the files' order decides which of two duplicates is kept
 
 data=$1
-steps=${2:-4700}
+steps=${2:-6700}
 run=runs/bundled
 
 [ -d runs/corpus ] || { python recipes/gather.py "$data" runs/gathering && mv runs/gathering runs/corpus; }
