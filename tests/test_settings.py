@@ -33,6 +33,8 @@ from toy import tiny_settings, toy_pairs, train, write_pairs
         ("[learning]\ndropout = 2", "learning.dropout"),
         ("[learning]\nrate = -1", "learning.rate"),
         ("[learning]\nbatch_tokens = 9\nbatch_sentences = 9", "not both"),
+        ("[learning]\ncompile = true", "needs a fixed dropout"),
+        ("[learning]\nteacher = 'big'\nteacher_forcing = 0.5", "needs teacher_forcing = 1"),
         ("[data]\nlower_case = true", 'need tokens = "words"'),
         ("[data]\nsplit = [1, 1]", r"data.split: it takes \[train, dev, test\]"),
         ("width", "not valid TOML"),

@@ -3,7 +3,6 @@
 import random
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from functools import lru_cache
 from itertools import count
 from typing import NamedTuple, Self
 
@@ -14,9 +13,11 @@ from xinda.corpus.examples import Examples
 from xinda.corpus.ragged import Integers
 from xinda.engine import markers
 from xinda.engine.search import pad
+from xinda.training.in_turn import InTurn
 from xinda.training.slot_drills import add_slots, shuffle_markers
 
 _POOL_PAIRS = 50_000
+_POOL_PAIRS_PER_TOKEN = 16  # of a batch: large ones need a large pool, or they are mostly padding
 _SAMPLE_PAIRS = 500
 
 Ids = list[int]
@@ -81,14 +82,19 @@ class BatchStream:
         tokens: int,
         sentences: int | None,
         seed: int,
+        makers: int = 0,
     ) -> None:
-        """`weights` says how many times an epoch shows each example, on average."""
+        """`weights` says how many times an epoch shows each example, on average.
+
+        `makers` are processes that make the next pools ahead of their turn.
+        """
         self._examples, self._marked_share = examples, marked_share
         self._weights = weights * max(1, 1 / weights.max())  # so that no epoch is empty
         self._tokens, self._sentences, self._seed = tokens, sentences, seed
         self.epoch_pairs = float(self._weights.sum())
-        self._pools_in_epoch = int(self.epoch_pairs // _POOL_PAIRS) + 1
-        self._pool = lru_cache(1)(self._make_pool)
+        pool_pairs = max(_POOL_PAIRS, _POOL_PAIRS_PER_TOKEN * tokens)
+        self._pools_in_epoch = int(self.epoch_pairs // pool_pairs) + 1
+        self._pool = InTurn(self._make_pool, makers)
 
     def batches(self, start: Place) -> Iterator[tuple[Batch, Place]]:
         """Each batch from `start` on, with the place that follows it."""

@@ -4,6 +4,7 @@ import hashlib
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from fnmatch import fnmatch
+from functools import cached_property
 from pathlib import Path
 
 import numpy as np
@@ -13,7 +14,7 @@ from xinda.corpus.examples import Examples
 from xinda.corpus.marking import Pair
 from xinda.corpus.subwords import learn_subwords
 from xinda.corpus.word_lists import learn_words
-from xinda.engine.folder import WEIGHTS, ModelFolder
+from xinda.engine.folder import VOCABULARY, WEIGHTS, ModelFolder
 from xinda.engine.vocabularies import Vocabulary
 from xinda.engine.vocabularies.marian import MarianVocabulary
 from xinda.engine.vocabularies.words import Cutter
@@ -42,6 +43,10 @@ class Job:
     encoding: str | None = None
     aligned: bool = False
 
+    @cached_property
+    def teacher(self) -> ModelFolder | None:
+        return ModelFolder(path) if (path := self.settings.learning.teacher) else None
+
     def check(self) -> None:
         """Raise now, for what would else be found after the corpus is prepared."""
         data, shape = self.settings.data, self.settings.network
@@ -60,6 +65,20 @@ class Job:
                 "parent_share and teach_slots in --config need a model given with --from"
             )
         check_widths(self.settings.vectors, shape)
+        if self.teacher:
+            self._check_teacher(self.teacher)
+
+    def _check_teacher(self, teacher: ModelFolder) -> None:
+        data = self.settings.data
+        if data.tokens != "subwords" or data.teach_slots:
+            raise XindaError(
+                "a teacher's tokens are kept; remove data.tokens and teach_slots from --config"
+            )
+        if self.parent and self.parent.checksums[VOCABULARY] != teacher.checksums[VOCABULARY]:
+            raise XindaError(
+                f"{self.parent.path} and the teacher {teacher.path} have different vocabularies; "
+                "leave out --from, and a new network takes the teacher's"
+            )
 
     def identify(self) -> Identity:
         terms = repr([(entry.source, entry.targets) for entry in self.glossary]).encode()
@@ -69,6 +88,7 @@ class Job:
             "corpus": [digest(path) for path in self.corpora],
             "glossary": hashlib.sha256(terms).hexdigest()[:16],
             "--from model": self.parent.checksums[WEIGHTS] if self.parent else None,
+            "teacher's vocabulary": self.teacher.checksums[VOCABULARY] if self.teacher else None,
             "--seed": self.seed,
             "--aligned": self.aligned or None,
             "vocabulary size": data.get("vocabulary_size"),
@@ -80,8 +100,8 @@ class Job:
 
     def find_vocabulary(self, pairs: Sequence[Pair]) -> Vocabulary:
         data = self.settings.data
-        if self.parent:
-            kept = self.parent.vocabulary
+        if model := self.parent or self.teacher:
+            kept = model.vocabulary
             return (
                 kept.with_markers()
                 if data.teach_slots and isinstance(kept, MarianVocabulary)

@@ -21,6 +21,13 @@ class Sample(NamedTuple):
     corrections: Tensor  # the log of how many ids each one stands for
 
 
+class Teacher(NamedTuple):
+    """A trained network whose probabilities stand for `share` of the truth (Hinton et al. 2015)."""
+
+    network: Network
+    share: float
+
+
 class CandidateSampler:
     """Chooses the ids over which a batch's softmax runs."""
 
@@ -41,18 +48,44 @@ class CandidateSampler:
 class Loss(nn.Module):
     """The summed loss of a batch's target tokens, over a sample of ids or over all."""
 
-    def __init__(self, network: Network, teacher_forcing: float = 1, smoothing: float = 0) -> None:
+    def __init__(
+        self,
+        network: Network,
+        teacher_forcing: float = 1,
+        smoothing: float = 0,
+        teacher: Teacher | None = None,
+    ) -> None:
         super().__init__()
-        self.network, self._teacher_forcing, self._smoothing = network, teacher_forcing, smoothing
+        self.network, self._teacher = network, teacher
+        self._teacher_forcing, self._smoothing = teacher_forcing, smoothing
+        self._compare = self._cross_entropy
+
+    def compile_parts(self) -> None:
+        """Blocks of a kind share their code, so this is far quicker than compiling the whole."""
+        for network in (self.network, *([self._teacher.network] if self._teacher else [])):
+            for block in network.blocks():
+                block.compile(dynamic=True)
+        self._compare = torch.compile(self._cross_entropy, dynamic=True)
 
     def forward(self, batch: Batch, sample: Sample | None = None) -> Tensor:
         outputs, target = predict(self.network, batch, self._teacher_forcing)
-        if sample is None:
-            logits = self.network.score(outputs)
-        else:
-            candidates, corrections = (part.to(target.device) for part in sample)
-            logits = self.network.score(outputs, candidates, corrections)
-            target = torch.searchsorted(candidates, target)
+        candidates = [part.to(target.device, non_blocking=True) for part in sample or ()]
+        if candidates:
+            target = torch.searchsorted(candidates[0], target)
+        taught = None
+        if self._teacher:
+            with torch.no_grad():
+                taught = predict(self._teacher.network, batch)[0]
+        return self._compare(outputs, target, taught, candidates)
+
+    def _cross_entropy(
+        self, outputs: Tensor, target: Tensor, taught: Tensor | None, candidates: list[Tensor]
+    ) -> Tensor:
+        logits = self.network.score(outputs, *candidates)
+        if self._teacher and taught is not None:
+            chances = self._teacher.network.score(taught, *candidates).float().softmax(1)
+            is_true = target[:, None] == torch.arange(logits.shape[1], device=target.device)
+            target = self._teacher.share * chances + (1 - self._teacher.share) * is_true
         return functional.cross_entropy(
             logits, target, reduction="sum", label_smoothing=self._smoothing
         )
@@ -60,13 +93,15 @@ class Loss(nn.Module):
 
 def predict(network: Network, batch: Batch, teacher_forcing: float = 1) -> tuple[Tensor, Tensor]:
     """The output vector for each target token, given the ones before it, and those tokens."""
-    device = network.output_bias.device
-    source, target = (torch.from_numpy(ids).to(device) for ids in (batch.source, batch.target))
+    # A mask in place of the tokens' places would make the CPU wait for a GPU to count them.
+    source, target, places = (
+        torch.from_numpy(ids).to(network.output_bias.device, non_blocking=True)
+        for ids in (batch.source, batch.target, np.flatnonzero(batch.target != markers.PAD))
+    )
     previous = functional.pad(target[:, :-1], (1, 0), value=markers.START)
     if teacher_forcing < 1:
         _feed_own_guesses(network, source, previous, teacher_forcing)
-    is_token = target != markers.PAD
-    return network(source, previous)[is_token], target[is_token]
+    return network(source, previous).flatten(0, 1).index_select(0, places), target.take(places)
 
 
 @torch.no_grad()

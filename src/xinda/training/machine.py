@@ -9,6 +9,7 @@ from typing import Self
 import torch
 
 _M_TRIM_THRESHOLD, _M_MMAP_MAX = -1, -4
+_MOST_BATCH_MAKERS = 4
 
 
 @dataclass(frozen=True)
@@ -22,6 +23,8 @@ class Machine:
         torch.set_num_threads(threads)
         if torch.cuda.is_available():
             device, is_native = "cuda", torch.cuda.is_bf16_supported(including_emulation=False)
+            # cuDNN plans its attention anew for each shape, and nearly every batch has a new one.
+            torch.backends.cuda.enable_cudnn_sdp(False)
         else:
             # Without its own instructions, bfloat16 is 6 to 30 times slower than float32.
             features = torch.cpu.get_capabilities()
@@ -31,16 +34,25 @@ class Machine:
         return cls(torch.device(device), torch.bfloat16 if is_native else torch.float32, threads)
 
     @property
+    def is_gpu(self) -> bool:
+        return self.device.type != "cpu"
+
+    @property
+    def batch_makers(self) -> int:
+        """The processes that it takes to keep a GPU in batches."""
+        return min(_MOST_BATCH_MAKERS, self.threads - 1) if self.is_gpu else 0
+
+    @property
     def tokens_at_once(self) -> int:
         """The largest batch worth passing forward whole. A CPU wants it to stay in cache."""
-        return 2000 if self.device.type == "cpu" else 16_000
+        return 16_000 if self.is_gpu else 2000
 
     def autocast(self) -> torch.autocast:
         return torch.autocast(self.device.type, torch.bfloat16, self.dtype is torch.bfloat16)
 
     def __str__(self) -> str:
         threads = "one CPU thread" if self.threads == 1 else f"{self.threads} CPU threads"
-        place = threads if self.device.type == "cpu" else "the GPU"
+        place = "the GPU" if self.is_gpu else threads
         return f"{place} in {str(self.dtype).removeprefix('torch.')}"
 
 

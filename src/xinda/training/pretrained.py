@@ -13,6 +13,20 @@ _OWN_SHARE = 0.15  # of random noise, or pieces that the encoder spells alike wo
 
 def borrow_embeddings(embeddings: Tensor, texts: list[str], model: str) -> Tensor:
     """Give each text the mean of its pieces in `model`, a folder or a Hugging Face model id."""
+    known, means = _look_up(texts, model)
+    means -= means.mean(0)
+    width = embeddings.shape[1]
+    axes = torch.linalg.svd(means, full_matrices=False).Vh[:width]
+    # A random rotation spreads the strong axes over all channels, which int8 needs.
+    rotation = torch.linalg.qr(torch.randn(width, width)).Q[: len(axes)]
+    borrowed = embeddings.clone()
+    borrowed[known] *= _OWN_SHARE
+    borrowed[known] += functional.normalize(means @ axes.T @ rotation)
+    return borrowed
+
+
+def _look_up(texts: list[str], model: str) -> tuple[list[int], Tensor]:
+    """The numbers of the texts that the encoder can spell, and their vectors."""
     from tokenizers import Tokenizer
 
     tokenizer = Tokenizer.from_file(str(find_file(model, "tokenizer.json")))
@@ -21,8 +35,6 @@ def borrow_embeddings(embeddings: Tensor, texts: list[str], model: str) -> Tenso
         if not names:
             raise XindaError(f"{model} has no word embeddings; name a BERT-like text encoder")
         table = weights.get_tensor(names[0]).float()
-    if table.shape[1] < (width := embeddings.shape[1]):
-        raise XindaError(f"{model} has width {table.shape[1]}, less than the network's {width}")
 
     def spell(text: str) -> list[int]:
         if whole := tokenizer.token_to_id(text.replace(" ", "▁")):
@@ -32,12 +44,4 @@ def borrow_embeddings(embeddings: Tensor, texts: list[str], model: str) -> Tenso
     meaningless = set(spell("\U000f0000"))  # a word's start, and the unknown piece
     pieces = [[n for n in spell(text) if n not in meaningless] for text in texts]
     known = [number for number, found in enumerate(pieces) if found]
-    means = torch.stack([table[pieces[number]].mean(0) for number in known])
-    means -= means.mean(0)
-    axes = torch.linalg.svd(means, full_matrices=False).Vh[:width]
-    # A random rotation spreads the strong axes over all channels, which int8 needs.
-    rotation = torch.linalg.qr(torch.randn(width, width)).Q[: len(axes)]
-    borrowed = embeddings.clone()
-    borrowed[known] *= _OWN_SHARE
-    borrowed[known] += functional.normalize(means @ axes.T @ rotation)
-    return borrowed
+    return known, torch.stack([table[pieces[number]].mean(0) for number in known])

@@ -19,6 +19,7 @@ from xinda.training.job import Job
 from xinda.training.keeper import Keeper
 from xinda.training.live import LiveGraphs
 from xinda.training.loop import Loop, Monitor
+from xinda.training.loss import Teacher
 from xinda.training.machine import Machine
 from xinda.training.networks.base import Sizes
 from xinda.training.publishing import Judge, export_model
@@ -29,7 +30,7 @@ from xinda.training.stepper import Plan, Stepper
 from xinda.training.summary import summarise
 from xinda.training.trainer import read_progress
 from xinda.training.validation import Validator
-from xinda.training.weights import read_weights
+from xinda.training.weights import open_network, read_weights
 from xinda.training.workers import Team
 
 
@@ -97,6 +98,7 @@ class Run:
 
     def _plan(self) -> Plan:
         vocabulary, examples = self._corpus.vocabulary, self._corpus.examples
+        teacher, share = self._job.teacher, self._settings.learning.teacher_share
         return Plan(
             self._settings,
             Sizes.of(vocabulary),
@@ -106,6 +108,7 @@ class Run:
             self._machine.tokens_at_once,
             self._job.seed,
             sum(stage.steps for stage in self._earlier),
+            Teacher(open_network(teacher), share) if teacher else None,
         )
 
     def _build_shortlist(self) -> Shortlist:
@@ -160,7 +163,8 @@ class Run:
             trainer.restore(path.read_bytes(), progress)
             self._monitor.say(f"Resuming from step {progress.steps:,}")
             return
-        self._monitor.say(summarise(network))
+        with trainer.uncompiled():
+            self._monitor.say(summarise(network))
         if parent:
             network.load_state_dict(read_weights(network, parent))
             trainer.progress.place = Place(self._earlier[-1].pools if self._earlier else 0)

@@ -87,6 +87,17 @@ class LearningSettings(Section):
     warmup_steps: NonNegativeInt = 30
     decay_share: Share = 0.6
     embeddings_from: str | None = None
+    teacher: Path | None = None
+    teacher_share: Share = 0.8
+    compile: bool = False
+
+    @model_validator(mode="after")
+    def _suit_one_another(self) -> Self:
+        if self.compile and self.dropout is None:
+            raise ValueError("compile needs a fixed dropout, such as 0.1")
+        if self.teacher and self.teacher_forcing < 1:
+            raise ValueError("a teacher needs teacher_forcing = 1")
+        return self
 
     @model_validator(mode="before")
     @classmethod

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from xinda.corpus.examples import Examples
 from xinda.training.batches import BatchStream
-from xinda.training.loss import CandidateSampler
+from xinda.training.loss import CandidateSampler, Teacher
 from xinda.training.machine import Machine
 from xinda.training.networks.base import Sizes
 from xinda.training.schedule import Pace
@@ -33,6 +33,7 @@ class Plan:
     tokens_at_once: int
     seed: int
     earlier_steps: int  # of the model that this run started from
+    teacher: Teacher | None
 
 
 class Stepper:
@@ -41,7 +42,7 @@ class Stepper:
         torch.manual_seed(plan.seed)
         network = plan.settings.network.build(plan.sizes)
         sampler = CandidateSampler(plan.examples, plan.sizes.target)
-        self.trainer = Trainer(network, sampler, learning, machine, team, plan.seed)
+        self.trainer = Trainer(network, sampler, learning, machine, team, plan.seed, plan.teacher)
         self._batches_in_step = (
             1 if learning.batch_sentences else -(-learning.batch_tokens // plan.tokens_at_once)
         )
@@ -52,6 +53,7 @@ class Stepper:
             learning.batch_tokens // self._batches_in_step,
             learning.batch_sentences,
             plan.seed,
+            machine.batch_makers,
         )
         self._earlier_steps, self._team = plan.earlier_steps, team
 

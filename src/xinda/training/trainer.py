@@ -3,7 +3,7 @@
 import json
 from collections import defaultdict
 from collections.abc import Sequence
-from contextlib import nullcontext
+from contextlib import AbstractContextManager, nullcontext
 from dataclasses import asdict
 from pathlib import Path
 
@@ -16,7 +16,7 @@ from torch.nn.parallel import DistributedDataParallel
 
 from xinda.errors import XindaError
 from xinda.training.batches import Batch, Place
-from xinda.training.loss import CandidateSampler, Loss
+from xinda.training.loss import CandidateSampler, Loss, Teacher
 from xinda.training.machine import Machine
 from xinda.training.muon import Muon
 from xinda.training.networks.base import Network
@@ -34,12 +34,13 @@ class Trainer:
         machine: Machine,
         team: Team,
         seed: int,
+        teacher: Teacher | None = None,
     ) -> None:
         self.network = network.to(machine.device)
         self.progress = Progress()
         self.frozen_rows: dict[str, Tensor] = {}  # of tables, by their names
         self._sampler, self._machine, self._team, self._seed = sampler, machine, team, seed
-        self._clip = settings.clip
+        self._clip, self._is_compiled = settings.clip, settings.compile
         self._optimisers = _build_optimisers(network, settings, machine.dtype)
         self._peak_rates = [
             (group, group["lr"])
@@ -49,12 +50,16 @@ class Trainer:
         for part in network.parameters():
             if part.requires_grad:
                 part.grad = torch.zeros_like(part)  # dense, for sparse gradients to add up in
-        self._loss: nn.Module = Loss(network, settings.teacher_forcing, settings.label_smoothing)
-        if team.size > 1:
+        if team.size > 1 or settings.compile or machine.is_gpu:
             for table in network.modules():
                 if isinstance(table, nn.Embedding):
-                    table.sparse = False  # which a table that also scores the output cannot share
-            self._loss = DistributedDataParallel(self._loss)
+                    table.sparse = False  # which suits only one CPU process, uncompiled
+        if teacher:
+            teacher.network.requires_grad_(False).to(machine.device)
+        loss = Loss(network, settings.teacher_forcing, settings.label_smoothing, teacher)
+        if settings.compile:
+            loss.compile_parts()
+        self._loss = DistributedDataParallel(loss) if team.size > 1 else loss
 
     def step(self, batches: Sequence[Batch], pace: Pace) -> float:
         """Learn from some batches, and return this worker's part of their mean loss.
@@ -80,7 +85,7 @@ class Trainer:
         rank, size = self._team.rank, self._team.size
         is_even = len(batches) % size == 0
         own = list(enumerate(batches))[rank::size] if is_even else list(enumerate(batches))
-        total = 0.0
+        total = torch.zeros((), device=self._machine.device)
         for number, batch in own:
             rng = np.random.default_rng([self._seed, self.progress.steps, number])
             torch.manual_seed(rng.integers(2**62) + (0 if is_even else rank))
@@ -90,8 +95,8 @@ class Trainer:
                 with self._machine.autocast():
                     loss = self._loss(batch if is_even else batch.part(rank, size), sample) / tokens
                 (loss * size).backward()  # since workers' gradients are averaged
-            total += loss.item()
-        return total
+            total += loss.detach()
+        return total.item()
 
     @torch.no_grad()
     def _update(self, rate: float) -> None:
@@ -109,9 +114,13 @@ class Trainer:
     @torch.no_grad()
     def validate(self, batches: Sequence[Batch]) -> float:
         plain_loss = Loss(self.network.eval())
-        with self._machine.autocast():
+        with self._machine.autocast(), self.uncompiled():
             loss = sum(float(plain_loss(batch)) for batch in batches)
         return loss / sum(batch.tokens for batch in batches)
+
+    def uncompiled(self) -> AbstractContextManager[object]:
+        """For any use but a training step, which would else be compiled anew."""
+        return torch.compiler.set_stance("force_eager") if self._is_compiled else nullcontext()
 
     def serialize(self) -> bytes:
         tensors = {f"network/{name}": part for name, part in self.network.state_dict().items()}

@@ -32,6 +32,7 @@ class Validator:
     def validate(self) -> Validation:
         loss = self._trainer.validate(self._batches)
         sources, references = zip(*self._rows, strict=True)
-        texts = [line.finish().text for line in draft_lines(self._model, sources)]
+        with self._trainer.uncompiled():
+            texts = [line.finish().text for line in draft_lines(self._model, sources)]
         samples = list(zip(sources, texts, strict=True))[:_SAMPLES]
         return Validation(loss, plain_bleu(texts, references), samples)

@@ -86,6 +86,10 @@ class Network(nn.Module, ABC):
         """Whether a part of the state has a row for each sentence, which its hypotheses share."""
         return False
 
+    def blocks(self) -> list[nn.Module]:
+        """The parts worth compiling: those with many small operations, and no loop over tokens."""
+        return []
+
     def source_rows(self, ids: Tensor) -> tuple[nn.Embedding, Tensor]:
         """The table that embeds the source, and some ids' rows in it."""
         return self.embedding, ids

@@ -117,6 +117,10 @@ class Transformer(Network):
             following += past
         return self.finish(x) * self.output_gain, following
 
+    def blocks(self) -> list[nn.Module]:
+        mixers = [layer.mixer for layer in self.decoder if isinstance(layer.mixer, SelfAttention)]
+        return [*self.encoder, *self.decoder, *mixers]
+
     def source_for(self, outputs: Tensor) -> Tensor:
         return outputs * self.output_gain  # signs at first, and so their own inverse
 

@@ -1,0 +1,43 @@
+"""What keeps a GPU busy changes nothing that is learnt."""
+
+import os
+
+import pytest
+import torch
+from torch._dynamo.testing import CompileCounter
+
+from xinda.training.in_turn import InTurn
+from xinda.training.machine import Machine
+
+from toy import tiny_settings, train
+
+
+def number_and_maker(number):
+    return number, os.getpid()
+
+
+@pytest.mark.parametrize("processes", [0, 2])
+def test_things_come_as_they_are_asked_for(processes):
+    in_turn, asked = InTurn(number_and_maker, processes), [3, 3, 4, 5, 5, 1, 2, 9]
+    numbers, makers = zip(*map(in_turn, asked), strict=True)
+    assert list(numbers) == asked
+    assert (os.getpid() in makers) == (processes == 0)
+
+
+def test_batches_made_ahead_are_the_same(corpus, tmp_path, no_export, monkeypatch):
+    plain = train(corpus, tmp_path / "plain", 30)
+    monkeypatch.setattr(Machine, "batch_makers", 2)
+    assert train(corpus, tmp_path / "ahead", 30).losses == plain.losses
+
+
+def test_a_compiled_run_learns_the_same(corpus, tmp_path, no_export, monkeypatch):
+    counter, compile_ = CompileCounter(), torch.compile
+    monkeypatch.setattr(
+        torch, "compile", lambda code, **options: compile_(code, backend=counter, **options)
+    )
+    plain, compiled = (
+        train(corpus, tmp_path / str(on), 25, settings=tiny_settings(compile=on, dropout=0))
+        for on in (False, True)
+    )
+    assert compiled.losses == pytest.approx(plain.losses, abs=0.02)
+    assert 3 <= counter.frame_count <= 6, "two kinds of layer and the loss, and not for each batch"
