@@ -1,21 +1,20 @@
 """Gather the bundled model's corpus: python recipes/gather.py DATA OUT
 
 Copies the training files without anything that resembles an evaluation set, and turns the
-lexicons into short pairs.
+lexicons into short pairs and into sentences.
 """
 
 import re
 import sys
-from collections import Counter, defaultdict
 from collections.abc import Iterator
 from pathlib import Path
 
-import rjieba
+from frames import Framer
+from lexicons import Usage, choose_entries, read_entries
 
+from xinda.corpus.cleaning import Row
 from xinda.formats.files import read_lines
 from xinda.formats.pairs import read_pairs
-from xinda.text.english import FUNCTION_WORDS
-from xinda.text.scripts import to_simplified
 
 EVALUATION_SETS = (
     "dev/*/source.en",
@@ -23,12 +22,13 @@ EVALUATION_SETS = (
     "bench/tatoeba/dev.tsv",
     "bench/tatoeba/test.tsv",
 )
+FRAMES_FOR_NAMES = ("tatoeba", "general-mlqe-pe-wiki", "general-ud-pud", "general-xquad")
+FRAMES_FOR_WORDS = ("general-hanzigraph",)  # names have few frames, and would repeat its faults
 SHINGLE_WORDS = 10
 SHORTEST_SENTENCE_WORDS = 4  # shorter ones, such as "For example:", belong to no one text
 SENTENCE_END = re.compile(r"(?<=[.!?])\s+")
 MARKUP = re.compile(r"<[^<>]*>|\]\([^()]*\)|https?://\S+")
 WORD = re.compile("[a-z0-9]+")
-PLAIN_ENGLISH = re.compile(r"[A-Za-zÀ-ɏ]+(?:[ '-][A-Za-zÀ-ɏ]+){0,3}")
 
 
 def words_of(text: str) -> list[str]:
@@ -57,8 +57,7 @@ class Gatherer:
             for line in read_lines(path)
             for fingerprint in fingerprints(line.partition("\t")[0])
         }
-        self._english: Counter[str] = Counter()
-        self._chinese: Counter[str] = Counter()
+        self._usage = Usage()
 
     def copy_sentences(self) -> None:
         paths = {
@@ -70,45 +69,23 @@ class Gatherer:
             if name == "general-hanzigraph":  # its Chinese has stray dollar signs
                 rows = [(english, chinese.replace("$", "")) for english, chinese in rows]
             self._write(name, rows)
-            for english, _ in rows:
-                self._english.update(WORD.findall(english.lower()))
-            if not name.startswith(("technical", "interface")):
-                for _, chinese in rows:
-                    self._chinese.update(rjieba.cut(chinese, False))
+            self._usage.add(rows, is_general=not name.startswith(("technical", "interface")))
 
     def copy_lexicons(self) -> None:
-        """Keep the entries whose words are rare in the sentences, with one rendering each."""
-        for path in sorted(self._data.glob("lexicon/*.tsv.xz")):
-            name = path.name.partition(".")[0]
-            renderings: dict[str, Counter[str]] = defaultdict(Counter)
-            for english, chinese in read_pairs(path):
-                english = english.title() if name == "wikidata-names" else english
-                if self._is_worth_learning(english := english.removeprefix("to "), name):
-                    renderings[english][to_simplified(chinese.partition(" (")[0])] += 1
-            rows = [(english, self._commonest(found)) for english, found in renderings.items()]
-            if name == "cedict":  # which lists many words that nobody writes today
-                rows = [row for row in rows if self._chinese[row[1]] or " " not in row[0]]
-            self._write(f"lexicon-{name}", rows)
+        lexicons = {
+            path.name.partition(".")[0]: list(read_entries(path))
+            for path in sorted(self._data.glob("lexicon/*.tsv.xz"))
+        }
+        framer = Framer(lexicons["cedict"], self._usage)
+        for name in (*FRAMES_FOR_NAMES, *FRAMES_FOR_WORDS):
+            framer.collect(read_pairs(self._out / f"{name}.tsv"), name in FRAMES_FOR_NAMES)
+        for name, entries in lexicons.items():
+            chosen = choose_entries(entries, name, self._usage)
+            self._write(f"lexicon-{name}", [(entry.english, entry.chinese) for entry in chosen])
+            if name != "cldr":  # whose languages and currencies would pass for places
+                self._write(f"framed-{name}", list(framer.frame(chosen, name)))
 
-    def _commonest(self, renderings: Counter[str]) -> str:
-        return max(
-            renderings,
-            key=lambda word: (len(word) > 1, self._chinese[word] + renderings[word], -len(word)),
-        )
-
-    def _is_worth_learning(self, english: str, lexicon: str) -> bool:
-        words = words_of(english)
-        if not words or not PLAIN_ENGLISH.fullmatch(english) or words[0] in FUNCTION_WORDS:
-            return False
-        rarest = min(self._english[word] for word in words)
-        if lexicon == "cldr":
-            return rarest > 0
-        if lexicon == "cedict":
-            return rarest < 200 if len(words) == 1 else rarest > 0
-        # A common word as a title or a surname, such as "Time", would teach the wrong sense.
-        return 2 <= rarest < (30 if len(words) == 1 else 300)
-
-    def _write(self, name: str, rows: list[tuple[str, str]]) -> None:
+    def _write(self, name: str, rows: list[Row]) -> None:
         kept = [row for row in rows if self._held_out.isdisjoint(fingerprints(row[0]))]
         lines = "".join(f"{english}\t{chinese}\n" for english, chinese in kept)
         (self._out / f"{name}.tsv").write_text(lines, encoding="utf-8")
