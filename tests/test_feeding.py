@@ -6,6 +6,7 @@ import pytest
 import torch
 from torch._dynamo.testing import CompileCounter
 
+from xinda.engine.folder import BUNDLED
 from xinda.training.in_turn import InTurn
 from xinda.training.machine import Machine
 
@@ -30,14 +31,17 @@ def test_batches_made_ahead_are_the_same(corpus, tmp_path, no_export, monkeypatc
     assert train(corpus, tmp_path / "ahead", 30).losses == plain.losses
 
 
-def test_a_compiled_run_learns_the_same(corpus, tmp_path, no_export, monkeypatch):
+@pytest.mark.parametrize("is_taught", [False, True])
+def test_a_compiled_run_learns_the_same(corpus, tmp_path, no_export, monkeypatch, is_taught):
+    torch.compiler.reset()
     counter, compile_ = CompileCounter(), torch.compile
     monkeypatch.setattr(
         torch, "compile", lambda code, **options: compile_(code, backend=counter, **options)
     )
+    learning = {"dropout": 0, "teacher": BUNDLED if is_taught else None}
     plain, compiled = (
-        train(corpus, tmp_path / str(on), 25, settings=tiny_settings(compile=on, dropout=0))
+        train(corpus, tmp_path / str(on), 25, settings=tiny_settings(compile=on, **learning))
         for on in (False, True)
     )
     assert compiled.losses == pytest.approx(plain.losses, abs=0.02)
-    assert 3 <= counter.frame_count <= 6, "two kinds of layer and the loss, and not for each batch"
+    assert 3 <= counter.frame_count <= 8, "once for each kind of layer, and not for each batch"

@@ -82,13 +82,16 @@ class Loss(nn.Module):
         self, outputs: Tensor, target: Tensor, taught: Tensor | None, candidates: list[Tensor]
     ) -> Tensor:
         logits = self.network.score(outputs, *candidates)
-        if self._teacher and taught is not None:
-            chances = self._teacher.network.score(taught, *candidates).float().softmax(1)
-            is_true = target[:, None] == torch.arange(logits.shape[1], device=target.device)
-            target = self._teacher.share * chances + (1 - self._teacher.share) * is_true
-        return functional.cross_entropy(
-            logits, target, reduction="sum", label_smoothing=self._smoothing
-        )
+        if not self._teacher or taught is None:
+            return functional.cross_entropy(
+                logits, target, reduction="sum", label_smoothing=self._smoothing
+            )
+        # `cross_entropy` takes probabilities too, but is then compiled anew for each batch size.
+        ids, share = logits.shape[1], self._teacher.share
+        is_true = target[:, None] == torch.arange(ids, device=target.device)
+        truth = (1 - self._smoothing) * is_true + self._smoothing / ids
+        chances = self._teacher.network.score(taught, *candidates).float().softmax(1)
+        return -((share * chances + (1 - share) * truth) * logits.float().log_softmax(1)).sum()
 
 
 def predict(network: Network, batch: Batch, teacher_forcing: float = 1) -> tuple[Tensor, Tensor]:
