@@ -109,13 +109,14 @@ def test_other_layouts_match_too(marian, copy, is_zip):
 def test_greedy_output_is_identical_in_float32_and_nearly_in_int8(marian, imported, tmp_path):
     folder, model, tokenizer = marian
     wanted = generate(model, tokenizer, SOURCES)
-    assert sum(map(str.__eq__, wanted, dict(toy_pairs()).values())) >= 245
+    assert sum(map(str.__eq__, wanted, dict(toy_pairs()).values(), strict=True)) >= 245
     run_import(folder, tmp_path / "float", "float32")
     assert greedy(tmp_path / "float", SOURCES) == wanted
     parent = ModelFolder(tmp_path / "float").manifest
     assert complete(Settings(), Settings().network, 9, parent, True).precision == "float32"
     assert ModelFolder(imported).manifest.precision == "int8"
-    assert sum(map(str.__eq__, greedy(imported, SOURCES), wanted)) >= 0.95 * len(SOURCES)
+    alike = sum(map(str.__eq__, greedy(imported, SOURCES), wanted, strict=True))
+    assert alike >= 0.95 * len(SOURCES)
 
 
 def test_it_translates_without_pytorch(xinda, imported):

@@ -78,7 +78,7 @@ def two_machines():
     try:
         for step in steps:
             subprocess.run(["ip", *step.split()], check=True, capture_output=True)
-    except (OSError, subprocess.CalledProcessError):
+    except OSError, subprocess.CalledProcessError:
         pytest.skip("needs the right to make network namespaces")
     else:
         yield [["ip", "netns", "exec", name, "env", "GLOO_SOCKET_IFNAME=cable"] for name in names]

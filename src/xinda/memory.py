@@ -4,7 +4,7 @@ from collections.abc import Iterable, Mapping
 from functools import cached_property
 from os import PathLike
 from pathlib import Path
-from typing import NamedTuple, Self, TypeAlias
+from typing import NamedTuple, Self
 
 import numpy as np
 from numpy.typing import NDArray
@@ -18,9 +18,7 @@ from xinda.text.spans import MASK, Kind, Spans, is_well_nested, pair_tags
 _LEAST_SIMILARITY = 75
 _LETTERS = 32  # into which all characters are folded
 
-MemorySource: TypeAlias = (
-    "Memory | Mapping[str, str] | str | PathLike[str] | Iterable[MemorySource]"
-)
+type MemorySource = Memory | Mapping[str, str] | str | PathLike[str] | Iterable[MemorySource]
 
 
 class CloseMatch(NamedTuple):
@@ -39,7 +37,7 @@ class Memory:
         self._add(sources, encoding, to)
 
     @classmethod
-    def of(cls, source: "MemorySource | None", to: Script, encoding: str | None = None) -> Self:
+    def of(cls, source: MemorySource | None, to: Script, encoding: str | None = None) -> Self:
         if isinstance(source, cls):
             return source
         return cls(() if source is None else source, encoding=encoding, to=to)
@@ -93,7 +91,7 @@ class Memory:
         )
 
     @cached_property
-    def _sieve(self) -> "_Sieve":
+    def _sieve(self) -> _Sieve:
         return _Sieve(list(self._translations))
 
 

@@ -9,7 +9,7 @@ from itertools import tee
 from os import PathLike
 from pathlib import Path
 from threading import Thread
-from typing import Any, TypeVar, overload
+from typing import Any, overload
 
 from xinda.engine.folder import ModelFolder
 from xinda.engine.model import Model
@@ -28,8 +28,6 @@ MAX_THREADS = 256
 _CHARACTERS_AT_ONCE = 200_000
 _LINE_END = re.compile(r"(\r?\n)")
 
-Read = TypeVar("Read")
-
 
 class Translator:
     """Translates English into Chinese. Make one and keep it: threads may share it.
@@ -41,8 +39,8 @@ class Translator:
         self,
         model: str | PathLike[str] | Model | None = None,
         *,
-        glossary: "GlossarySource | None" = None,
-        memory: "MemorySource | None" = None,
+        glossary: GlossarySource | None = None,
+        memory: MemorySource | None = None,
         to: Script = "zh-Hans",
         beam: int = DEFAULT_BEAM,
         threads: int | None = None,
@@ -64,7 +62,7 @@ class Translator:
 
     @overload
     def translate(  # type: ignore[overload-overlap]
-        self, texts: str, *, glossary: "GlossarySource | None" = None, to: Script | None = None
+        self, texts: str, *, glossary: GlossarySource | None = None, to: Script | None = None
     ) -> Translation: ...
 
     @overload
@@ -72,7 +70,7 @@ class Translator:
         self,
         texts: Iterable[str],
         *,
-        glossary: "GlossarySource | None" = None,
+        glossary: GlossarySource | None = None,
         to: Script | None = None,
     ) -> list[Translation]: ...
 
@@ -80,7 +78,7 @@ class Translator:
         self,
         texts: str | Iterable[str],
         *,
-        glossary: "GlossarySource | None" = None,
+        glossary: GlossarySource | None = None,
         to: Script | None = None,
     ) -> Translation | list[Translation]:
         """Translate a text, or each of several. Line breaks are kept.
@@ -98,7 +96,7 @@ class Translator:
         self,
         segments: Sequence[Segment],
         *,
-        glossary: "GlossarySource | None" = None,
+        glossary: GlossarySource | None = None,
         to: Script | None = None,
     ) -> list[Translation]:
         """Translate the segments of a document. A repeated one is translated once."""
@@ -135,14 +133,16 @@ def _start_opening(model: str | PathLike[str] | Model | None, threads: int) -> F
     return opening
 
 
-def _by_script(read: Callable[[Any, Script], Read], source: object) -> Callable[[Script], Read]:
+def _by_script[Read](
+    read: Callable[[Any, Script], Read], source: object
+) -> Callable[[Script], Read]:
     """A file may have a column for each kind of Chinese, so each script reads it once."""
     return cache(partial(read, list(source) if isinstance(source, Iterator) else source))
 
 
 def count_cores() -> int:
     """The cores that this process may use."""
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+    return os.process_cpu_count() or 1
 
 
 def check_line(line: str, place: str) -> None:

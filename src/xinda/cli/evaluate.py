@@ -100,7 +100,7 @@ def evaluate(
         )
 
 
-def _print_scores(scores: "Scores") -> None:
+def _print_scores(scores: Scores) -> None:
     print(f"BLEU   {scores.bleu:5.1f} ± {scores.bleu_margin:.1f}   {scores.signature}")
     print(f"chrF   {scores.chrf:5.1f} ± {scores.chrf_margin:.1f}   {scores.chrf_signature}")
     if scores.term_rate is not None:

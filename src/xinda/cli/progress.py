@@ -37,7 +37,7 @@ class SegmentProgress:
             )
 
 
-def _start_bar() -> "Progress":
+def _start_bar() -> Progress:
     from rich import progress
     from rich.console import Console
 

@@ -3,7 +3,7 @@
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
-from itertools import chain, islice
+from itertools import batched, chain, islice
 from multiprocessing import Pool
 from signal import SIG_IGN, SIGINT, signal
 from typing import NamedTuple
@@ -75,7 +75,7 @@ class Cleaner:
             self.examples[reason].append(row)
 
     def _in_chunks(self, rows: Iterator[Row]) -> Iterator[Pair | LeftOut]:
-        chunks = iter(lambda: list(islice(rows, _CHUNK_PAIRS)), [])
+        chunks = batched(rows, _CHUNK_PAIRS, strict=False)
         first = list(islice(chunks, 2))
         if self._processes == 1 or len(first) < 2:
             yield from chain.from_iterable(map(_clean_chunk, chain(first, chunks)))
@@ -88,7 +88,7 @@ def _identity(pair: Pair) -> int:
     return hash(MASK.sub("\0", f"{pair.english}\t{pair.chinese}"))
 
 
-def _clean_chunk(rows: list[Row]) -> list[Pair | LeftOut]:
+def _clean_chunk(rows: Iterable[Row]) -> list[Pair | LeftOut]:
     return [
         LeftOut(result, row) if isinstance(result, str) else result
         for row in rows

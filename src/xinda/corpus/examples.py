@@ -73,7 +73,7 @@ def build_examples(pairs: Iterable[tuple[int, Pair]], vocabulary: Vocabulary) ->
                 lengths[side].append(len(tokens))
     if not numbers:
         return None
-    sources, targets = map(Ragged.from_lengths, ids, lengths)
+    sources, targets = map(Ragged.from_lengths, ids, lengths, strict=True)
     alignment = align(sources, targets, len(vocabulary))
     phrases = mine_phrases(sources, targets, alignment.links, vocabulary)
     files = np.asarray(numbers)

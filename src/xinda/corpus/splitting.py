@@ -5,7 +5,6 @@ import random
 import re
 from collections import defaultdict
 from collections.abc import Callable, Sequence
-from typing import TypeVar
 
 from xinda.errors import XindaError
 
@@ -13,8 +12,6 @@ PARTS = ("train", "dev", "test")
 
 _SMALL_CORPUS_PAIRS = 10_000
 _NOT_WORDS = re.compile(r"[\W_]+")
-
-Item = TypeVar("Item")
 
 
 def parse_ratios(text: str) -> list[float]:
@@ -34,7 +31,7 @@ def check_ratios(ratios: list[float]) -> list[float]:
     return ratios
 
 
-def split_pairs(
+def split_pairs[Item](
     rows: Sequence[Item],
     ratios: Sequence[float] | None,
     seed: int,

@@ -5,6 +5,7 @@ import re
 import tempfile
 from collections import Counter
 from collections.abc import Sequence
+from itertools import batched
 from pathlib import Path
 
 import rjieba
@@ -72,8 +73,7 @@ def learn_subwords(
 
 def _count_words(pairs: Sequence[Pair]) -> Counter[str]:
     words: Counter[str] = Counter()
-    for start in range(0, len(pairs), 1000):
-        chunk = pairs[start : start + 1000]
+    for chunk in batched(pairs, 1000, strict=False):
         english = spell_english(" " + " ".join(pair.english for pair in chunk))
         chinese = spell_chinese("。".join(pair.chinese for pair in chunk))
         words.update(_WORD.findall(MASK.sub("", english)) + _WORD.findall(chinese))

@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from itertools import chain, islice
-from typing import NamedTuple, Self, TypeVar
+from typing import NamedTuple, Self
 
 from xinda.engine import markers
 from xinda.engine.folder import ModelFolder
@@ -22,7 +22,6 @@ _BATCH_TOKENS = 1200
 _BATCH_HYPOTHESES = 128
 
 Results = list[list[Hypothesis]]
-Key = TypeVar("Key")
 
 
 class Batch(NamedTuple):
@@ -48,7 +47,7 @@ class Model:
         found = dict(self.search_each(enumerate(requests), options))
         return [found[number] for number in range(len(found))]
 
-    def search_each(
+    def search_each[Key](
         self, requests: Iterable[tuple[Key, Request]], options: SearchOptions
     ) -> Iterator[tuple[Key, list[Hypothesis]]]:
         """In any order, so that the search goes on while its caller reads and checks text."""
@@ -84,7 +83,7 @@ class Model:
             return request
         return request._replace(ids=ids, spelt=spelt)
 
-    def _run(
+    def _run[Key](
         self, beams: type[Beams], requests: Iterable[tuple[Key, Request]], options: SearchOptions
     ) -> Iterator[tuple[Key, list[Hypothesis]]]:
         """Sentences that differ only inside their slots are searched once."""

@@ -32,9 +32,10 @@ class SpeltBeams(Beams):
             assert request.spelt
             script, spellings = [markers.PAD], request.spelt.spellings
             for number, slot in enumerate(request.rules.slots[1:], 1):
-                for way, ids in enumerate(spellings[slot.marker].encodings(vocabulary)):
+                encodings = spellings[slot.marker].encodings(vocabulary)
+                self._lengths[row, number] = max(map(len, encodings))
+                for way, ids in enumerate(encodings):
                     self._starts[row, number, way] = len(script)
-                    self._lengths[row, number] = max(self._lengths[row, number], len(ids))
                     script += *ids, markers.PAD
             offer = np.union1d(text, script)
             offers.append(offer)
@@ -90,7 +91,7 @@ class SpeltBeams(Beams):
         placed = np.bitwise_count(self._placement.placed)[..., None] + is_slot
         placed, flat = placed.reshape(len(scores), -1), scores.reshape(len(scores), -1)
         order = np.lexsort((-flat, placed))
-        placed, flat = (np.take_along_axis(each, order, 1) for each in (placed, flat))
+        placed, flat = np.take_along_axis(placed, order, 1), np.take_along_axis(flat, order, 1)
         places = np.arange(flat.shape[1])
         is_first = np.diff(placed.astype(np.intp), prepend=-1) > 0
         ranks = places - np.maximum.accumulate(places * is_first, 1)

@@ -6,7 +6,7 @@ from bisect import bisect_right
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Generic, NamedTuple, Protocol, TypeVar
+from typing import NamedTuple, Protocol
 
 from xinda.errors import XindaError
 from xinda.text.scripts import Script
@@ -15,8 +15,6 @@ from xinda.text.spans import Kind, Piece, is_markup, text_of
 
 MAX_DEPTH = 256
 """How deeply any format may nest."""
-
-Payload = TypeVar("Payload")
 
 
 class Document(Protocol):
@@ -68,7 +66,7 @@ class SourceText:
 
 
 @dataclass(frozen=True)
-class Passage(Generic[Payload]):
+class Passage[Payload]:
     """A segment, and for each piece of its markup whatever the format needs to write it again."""
 
     segment: Segment
@@ -92,7 +90,7 @@ class Passage(Generic[Payload]):
         yield from filter(None, [text])
 
 
-class PassageBuilder(Generic[Payload]):
+class PassageBuilder[Payload]:
     """Collects text and markup in order. Tags that do not pair up become lone markup."""
 
     def __init__(self) -> None:

@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Callable
-from typing import TypeVar
 
 from xinda.errors import XindaError
 from xinda.text.scripts import Script
@@ -20,8 +19,6 @@ _TAIWAN, _HONG_KONG = "tw|taiwan|[台臺][湾灣]", "hk|hong ?kong|香港"
 _TRADITIONAL = re.compile(f"(?i)hant|{_TAIWAN}|{_HONG_KONG}|mo|trad|cht|繁|正體")
 _REGIONS = {"zh-TW": re.compile(f"(?i){_TAIWAN}"), "zh-HK": re.compile(f"(?i){_HONG_KONG}")}
 
-Item = TypeVar("Item")
-
 
 def is_english_code(code: str) -> bool:
     return bool(_ENGLISH.fullmatch(code))
@@ -37,7 +34,9 @@ def fit(label: str, script: Script) -> tuple[bool, bool]:
     return is_same_script, script in _REGIONS and bool(_REGIONS[script].search(label))
 
 
-def most_fitting(items: list[Item], label: Callable[[Item], str], script: Script) -> list[Item]:
+def most_fitting[Item](
+    items: list[Item], label: Callable[[Item], str], script: Script
+) -> list[Item]:
     best = max((fit(label(item), script) for item in items), default=None)
     return [item for item in items if fit(label(item), script) == best]
 

@@ -58,7 +58,7 @@ def _read_workbook(path: Path) -> dict[str, list[Row]]:
         ) from error
 
 
-def _read_sheet(sheet: "CalamineSheet") -> list[Row]:
+def _read_sheet(sheet: CalamineSheet) -> list[Row]:
     rows = [list(map(_as_text, cells)) for cells in sheet.to_python(skip_empty_area=False)]
     # A source that is merged down over its targets belongs to each of their rows.
     for (top, left), (bottom, right) in sheet.merged_cell_ranges or ():

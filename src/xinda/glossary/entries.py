@@ -24,7 +24,7 @@ class Entry(NamedTuple):
     case_sensitive: bool | None = None  # None leaves it to how the source is written
     exceptions: tuple[str, ...] = ()  # phrases in which it does not match
 
-    def merged_with(self, other: "Entry") -> "Entry":
+    def merged_with(self, other: Entry) -> Entry:
         """One entry from two rows for the same source. Forbidding a target outweighs using it."""
         forbidden = _unique(self.forbidden + other.forbidden)
         targets = tuple(

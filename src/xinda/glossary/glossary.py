@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from functools import cached_property
 from os import PathLike
 from pathlib import Path
-from typing import Self, TypeAlias
+from typing import Self
 
 from xinda.errors import XindaError
 from xinda.formats.glossaries import check_writable, is_literal, write_records
@@ -16,7 +16,7 @@ from xinda.text.spans import Span
 
 MAX_ENTRIES = 1_000_000
 
-GlossarySource: TypeAlias = (
+type GlossarySource = (
     "Glossary | Mapping[str, str | Iterable[str]] | str | PathLike[str] | Iterable[GlossarySource]"
 )
 
@@ -73,7 +73,7 @@ class Glossary:
         return glossary
 
     @classmethod
-    def of(cls, source: "GlossarySource | None", to: Script, encoding: str | None = None) -> Self:
+    def of(cls, source: GlossarySource | None, to: Script, encoding: str | None = None) -> Self:
         """The glossary itself if it is one, so that its matcher is built only once."""
         if isinstance(source, cls):
             return source

@@ -88,7 +88,7 @@ class Matcher:
             matches.near_misses = [miss for miss in misses if miss.entry.targets]
         return matches
 
-    def _candidates(self, text: "_Text") -> Iterator[tuple[int, int, Entry]]:
+    def _candidates(self, text: _Text) -> Iterator[tuple[int, int, Entry]]:
         """Every entry that stands as whole words in the prose, leftmost and longest first."""
         for first, last, spellings in self._index.find(text.folded):
             start, end = text.range_in_line(first, last)
@@ -98,7 +98,7 @@ class Matcher:
                 if text.is_prose(start, end):
                     yield start, end, entry
 
-    def _verb_forms(self, text: "_Text") -> Iterator[NearMiss]:
+    def _verb_forms(self, text: _Text) -> Iterator[NearMiss]:
         for found in _VERB_FORM.finditer(text.folded):
             if entry := next(
                 filter(None, map(self._index.common_word, verb_stems(found[0]))), None

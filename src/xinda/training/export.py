@@ -113,7 +113,7 @@ def _trace(
 ) -> onnx.ModelProto:
     def varying(one: Any, other: Any) -> Any:
         if isinstance(one, list):
-            return list(map(varying, one, other))
+            return list(map(varying, one, other, strict=True))
         sizes = zip(one.shape, other.shape, strict=True)
         return [Dim.STATIC if size == same else Dim.DYNAMIC for size, same in sizes]
 

@@ -129,6 +129,6 @@ def find_chinese_font() -> list[str]:
             if font.scalable and all(map(font.get_char_index, map(ord, "们这说译"))):
                 font_manager.fontManager.addfont(path)
                 return [font.family_name]
-        except (OSError, RuntimeError):  # a font that FreeType cannot read
+        except OSError, RuntimeError:  # a font that FreeType cannot read
             continue
     return []

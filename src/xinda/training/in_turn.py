@@ -3,14 +3,11 @@
 from collections.abc import Callable, Iterator
 from itertools import count
 from signal import SIG_IGN, SIGINT, signal
-from typing import Generic, TypeVar
 
 from torch.utils.data import DataLoader, Dataset
 
-Thing = TypeVar("Thing")
 
-
-class InTurn(Generic[Thing]):
+class InTurn[Thing]:
     """Stands for `make`. It is quick if asked for the last number again, or for the next."""
 
     def __init__(self, make: Callable[[int], Thing], processes: int) -> None:
@@ -20,6 +17,7 @@ class InTurn(Generic[Thing]):
 
     def __call__(self, number: int) -> Thing:
         if not self._last or number - self._last[0] not in (0, 1):
+            self._last, self._following = None, iter(())  # which `make` may take to a process
             self._following = self._start(number)
         if not self._last or number != self._last[0]:
             self._last = number, next(self._following)
@@ -39,7 +37,7 @@ class InTurn(Generic[Thing]):
         return iter(loader)
 
 
-class _Things(Dataset[Thing]):
+class _Things[Thing](Dataset[Thing]):
     def __init__(self, make: Callable[[int], Thing]) -> None:
         self._make = make
 

@@ -68,7 +68,7 @@ class RunFolder:
         """A run of format 1 lacks the newer names, which are None under default settings."""
         try:
             stored = dict(json.loads(self._identity.read_bytes()))
-        except (OSError, ValueError, TypeError):
+        except OSError, ValueError, TypeError:
             stored = {}
         changed = [name for name, value in identity.items() if stored.get(name) != value]
         if not self.checkpoint.exists():

@@ -102,7 +102,7 @@ def shuffle_markers(
     """Renumber the markers of some batches, so that the high numbers are learnt too."""
     if rng.random() >= _SHUFFLED_SHARE:
         return source, target
-    renumbered = np.arange(max(source.max(), target.max(), markers.FIRST_TEXT_ID) + 1)
+    renumbered = np.arange(max(int(source.max()), int(target.max()), markers.FIRST_TEXT_ID) + 1)
     for kind in _NUMBERED_KINDS:
         renumbered[kind] = rng.sample(kind, len(kind))
     renumbered[markers.CLOSINGS] = [markers.closing_of(n) for n in renumbered[markers.OPENINGS]]

@@ -34,7 +34,8 @@ def summarise(network: Network) -> str:
     table.append(("Total", "", "", "", f"{network.size:,}"))
     widths = [max(map(len, column)) for column in zip(*table, strict=True)]
     return "\n".join(
-        "  ".join([*map(str.ljust, row[:-1], widths), row[-1].rjust(widths[-1])]) for row in table
+        "  ".join([*map(str.ljust, row[:-1], widths[:-1], strict=True), row[-1].rjust(widths[-1])])
+        for row in table
     )
 
 

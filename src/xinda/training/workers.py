@@ -8,7 +8,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from datetime import timedelta
-from typing import Any, TypeVar
+from typing import Any
 
 import torch
 from torch import distributed
@@ -17,8 +17,6 @@ from torch.distributed.rendezvous import rendezvous
 from xinda.errors import XindaError
 
 _LONGEST_WAIT = timedelta(hours=3)  # for the leader to prepare a corpus
-
-Shared = TypeVar("Shared")
 
 
 @dataclass(frozen=True)
@@ -30,7 +28,7 @@ class Team:
     def is_led_here(self) -> bool:
         return self.rank == 0
 
-    def tell(self, value: Shared) -> Shared:
+    def tell[Shared](self, value: Shared) -> Shared:
         """Send a value from the leader to the others, who `listen`."""
         if self.size > 1:
             with self.contact():

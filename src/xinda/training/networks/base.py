@@ -2,7 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Sequence
-from typing import Any, NamedTuple, Self, TypeVar, cast
+from typing import Any, NamedTuple, Self, cast
 
 import torch
 from pydantic import BaseModel, PositiveInt
@@ -10,8 +10,6 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from xinda.engine.vocabularies import Vocabulary
-
-Layer = TypeVar("Layer", bound=nn.Module)
 
 
 class Sizes(NamedTuple):
@@ -35,7 +33,7 @@ class Shape(BaseModel, ABC, extra="forbid", frozen=True):
     decoder_layers: PositiveInt = 2
 
     @abstractmethod
-    def build(self, sizes: Sizes) -> "Network": ...
+    def build(self, sizes: Sizes) -> Network: ...
 
     @abstractmethod
     def defaults_for(self, pairs: int) -> dict[str, Any]:
@@ -142,6 +140,6 @@ def normalise(x: Tensor) -> Tensor:
     return functional.rms_norm(x, x.shape[-1:], gain, eps=1e-6)
 
 
-def stack(layers: Iterable[Layer]) -> Sequence[Layer]:
+def stack[Layer: nn.Module](layers: Iterable[Layer]) -> Sequence[Layer]:
     """An `nn.ModuleList` whose layers keep their type."""
     return cast(Sequence[Layer], nn.ModuleList(layers))

@@ -35,7 +35,7 @@ class ConvShape(Shape, frozen=True):
             "decoder_layers": 3,
         }
 
-    def build(self, sizes: Sizes) -> "Conv":
+    def build(self, sizes: Sizes) -> Conv:
         return Conv(sizes, self)
 
 

@@ -15,7 +15,7 @@ class GRUShape(RecurrentShape, frozen=True):
     architecture: Literal["gru"] = "gru"
     output_layer: bool = True
 
-    def build(self, sizes: Sizes) -> "GRU":
+    def build(self, sizes: Sizes) -> GRU:
         return GRU(sizes, self)
 
 

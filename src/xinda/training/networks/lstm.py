@@ -14,7 +14,7 @@ class LSTMShape(RecurrentShape, frozen=True):
     architecture: Literal["lstm"] = "lstm"
     output_norm: bool = True
 
-    def build(self, sizes: Sizes) -> "LSTM":
+    def build(self, sizes: Sizes) -> LSTM:
         return LSTM(sizes, self)
 
 

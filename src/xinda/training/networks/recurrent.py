@@ -63,7 +63,9 @@ class Cell(nn.Module, ABC):
         for position, projected in enumerate(self.inputs(x).unbind(1)):
             following = self.advance(projected, state)
             if is_token is not None and not (mask := is_token[:, position, None]).all():
-                following = tuple(map(torch.where, [mask] * len(state), following, state))
+                following = tuple(
+                    map(torch.where, [mask] * len(state), following, state, strict=True)
+                )
             state = following
             outputs.append(state[0])
         return torch.stack(outputs, 1), state

@@ -61,7 +61,7 @@ class TransformerShape(Shape, frozen=True):
         layers = by_corpus(pairs, 3, 3, 4)
         return {"width": width, "feed_forward": 3 * width, "encoder_layers": layers}
 
-    def build(self, sizes: Sizes) -> "Transformer":
+    def build(self, sizes: Sizes) -> Transformer:
         return Transformer(sizes, self)
 
 
