@@ -7,6 +7,7 @@ from xml.etree import ElementTree
 import deepl
 import docx
 import pytest
+from deepl import TranslationCustomizations as Customizations
 from deepl.api_data import MultilingualGlossaryDictionaryEntries as Dictionary
 
 from xinda.formats.documents import SourceText
@@ -21,7 +22,7 @@ def client(server):
 
 
 def test_texts_are_translated_as_the_library_does(client, translator):
-    texts = ["Open the ledger.", "", "First line.\nSecond line."]
+    texts = ["Open the ledger.", " ", "First line.\nSecond line."]
     results = client.translate_text(texts, target_lang="ZH", formality="prefer_more", context="x")
     expected = translator.translate(texts, glossary={"ledger": "鑫账"})
     assert [each.text for each in results] == [each.text for each in expected]
@@ -29,16 +30,18 @@ def test_texts_are_translated_as_the_library_does(client, translator):
     assert "這" in client.translate_text("This is a book.", target_lang="ZH-HANT").text
 
 
-def test_languages_and_usage(client):
+def test_languages_and_usage(client, server):
     assert [each.code for each in client.get_source_languages()] == ["EN"]
     assert {"ZH", "ZH-HANS", "ZH-HANT"} <= {each.code for each in client.get_target_languages()}
-    assert [vars(pair) for pair in client.get_glossary_languages()] == [
-        {"_source_lang": "en", "_target_lang": "zh"}
-    ]
+    for pair in client.get_glossary_languages():
+        made = client.create_glossary("any", pair.source_lang, pair.target_lang, {"a b": "甲"})
+        client.delete_glossary(made)
+    pairs = server.get("/v2/glossary-language-pairs").json()["supported_languages"]
+    assert pairs == [{"source_lang": "en", "target_lang": "zh"}]
     before = client.get_usage()
     client.translate_text("Hello.", target_lang="ZH")
     assert client.get_usage().character.count == before.character.count + 6
-    assert not before.any_limit_reached
+    assert not before.character.limit_reached
 
 
 @pytest.mark.parametrize(
@@ -48,8 +51,10 @@ def test_languages_and_usage(client):
         ({"source_lang": "FR"}, "source language 'FR' is not supported"),
         ({"formality": "more"}, "'formality' is not supported"),
         ({"tag_handling": "rtf"}, "tag_handling"),
-        ({"custom_instructions": ["Be brief"]}, "'custom_instructions' is not supported"),
-        ({"source_lang": "EN", "glossary": "absent"}, "glossary not found"),
+        ({"style_profile": "x"}, "'style_profile_id' is not supported"),
+        ({"extra_body_parameters": {"custom_instructions": ["Be brief"]}}, "is not supported"),
+        ({"customizations": Customizations(style_rule="x")}, "'style_rule_id' is not supported"),
+        ({"customizations": Customizations(glossary_ids=["absent"])}, "glossary not found"),
     ],
 )
 def test_what_cannot_be_honoured_is_refused(client, options, message):
@@ -116,12 +121,14 @@ def test_version_2_glossaries(client):
     assert client.get_glossary(glossary.glossary_id).creation_time == glossary.creation_time
     assert glossary.glossary_id in [each.glossary_id for each in client.list_glossaries()]
     assert client.get_glossary_entries(glossary) == entries
-    result = client.translate_text_with_glossary(
-        "Add the token to the ledger.", glossary, "ZH-HANT"
+    result = client.translate_text(
+        "Add the token to the ledger.",
+        target_lang="ZH-HANT",
+        customizations=Customizations(glossary_ids=[glossary]),
     )
     assert "词元（甲）" in result.text and "鑫账" in result.text
     client.delete_glossary(glossary)
-    with pytest.raises(deepl.GlossaryNotFoundException):
+    with pytest.raises(deepl.NotFoundException):
         client.get_glossary(glossary.glossary_id)
     from_csv = client.create_glossary_from_csv("csv", "EN", "ZH", '"a, b",甲,en,zh\r\nc,D,en,de\n')
     assert client.get_glossary_entries(from_csv) == {"a, b": "甲"}
@@ -131,19 +138,19 @@ def test_version_2_glossaries(client):
 
 def test_version_3_glossaries(client):
     def translate():
-        return client.translate_text(
-            "Add the token to the ledger.", glossary=id, **WITH_GLOSSARY
-        ).text
+        with pytest.deprecated_call():
+            text = "Add the token to the ledger."
+            return client.translate_text(text, glossary=id, **WITH_GLOSSARY).text
 
     def entries():
-        return client.get_multilingual_glossary_entries(id, "EN", "ZH").dictionaries[0].entries
+        return client.get_multilingual_glossary_dictionary_entries(id, "EN", "ZH").entries
 
     made = client.create_multilingual_glossary("v3", [Dictionary("EN", "ZH", {"token": "词元"})])
     id = made.glossary_id
     assert "词元" in translate()
     assert client.update_multilingual_glossary_name(id, "new").name == "new"
     client.update_multilingual_glossary_dictionary(id, Dictionary("EN", "ZH", {"ledger": "总簿"}))
-    assert entries() == "token\t词元\nledger\t总簿" and "总簿" in translate()
+    assert entries() == {"token": "词元", "ledger": "总簿"} and "总簿" in translate()
     replaced = client.replace_multilingual_glossary_dictionary(
         id, Dictionary("EN", "ZH", {"token": "符节"})
     )
@@ -152,7 +159,7 @@ def test_version_3_glossaries(client):
     client.delete_multilingual_glossary_dictionary(id, source_lang="EN", target_lang="ZH")
     assert client.get_multilingual_glossary(id).dictionaries == []
     client.delete_multilingual_glossary(id)
-    with pytest.raises(deepl.GlossaryNotFoundException):
+    with pytest.raises(deepl.NotFoundException):
         entries()
 
 
@@ -230,11 +237,12 @@ def test_weblates_calls(server):
 
 def test_older_tools_send_forms(server):
     form = {
-        "text": ["The ledger", "A file"],
+        "text": ["The ledger", "", "A file"],
         "target_lang": "zh-cn",
         "source_lang": "en",
         "formality": "",
     }
-    assert len(server.post("/v2/translate", data=form).json()["translations"]) == 2
+    translations = server.post("/v2/translate", data=form).json()["translations"]
+    assert [bool(each["text"]) for each in translations] == [True, False, True]
     assert server.post("/v2/languages", data={"type": "target"}).json()[0]["language"] == "ZH"
     assert server.get("/v2/languages?type=target").json()[0]["language"] == "ZH"

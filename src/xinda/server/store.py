@@ -67,7 +67,7 @@ class Store:
             yield database
 
     def _connect(self) -> closing[sqlite3.Connection]:
-        return closing(sqlite3.connect(self._path, _BUSY_SECONDS, isolation_level=None))
+        return closing(sqlite3.connect(self._path, timeout=_BUSY_SECONDS, isolation_level=None))
 
     def all(self) -> list[Stored]:
         with self._connect() as database:

@@ -10,7 +10,16 @@ from xinda.server.routing import Names
 from xinda.text.scripts import Script
 
 _MAX_GLOSSARIES = 5
-_UNSUPPORTED = ("style_id", "translation_memory_id", "custom_instructions")
+_UNSUPPORTED = ("style_id", "style_profile_id", "translation_memory_id", "custom_instructions")
+
+GlossaryIds = Annotated[Names, Field(max_length=_MAX_GLOSSARIES)]
+
+
+class Customizations(BaseModel, extra="allow"):
+    """Any other field is kept, so that it can be refused."""
+
+    glossary_ids: GlossaryIds = []
+    on_no_match: Literal["fail", "skip"] | None = None
 
 
 class Options(BaseModel):
@@ -18,8 +27,10 @@ class Options(BaseModel):
     source_lang: str | None = None
     formality: Literal["", "default", "prefer_more", "prefer_less", "more", "less"] | None = None
     glossary_id: str | None = None
-    glossary_ids: Annotated[Names, Field(max_length=_MAX_GLOSSARIES)] = []
+    glossary_ids: GlossaryIds = []
+    customizations: Customizations | None = None
     style_id: Any = None
+    style_profile_id: Any = None
     translation_memory_id: Any = None
     custom_instructions: Any = None
 
@@ -28,11 +39,14 @@ class Options(BaseModel):
         check_source(self.source_lang)
         if self.formality in ("more", "less"):
             raise XindaError("'formality' is not supported for given 'target_lang'")
-        for name in _UNSUPPORTED:
-            if getattr(self, name):
+        customized = self.customizations.model_extra if self.customizations else None
+        asked = {name: getattr(self, name) for name in _UNSUPPORTED} | (customized or {})
+        for name, value in asked.items():
+            if value:
                 raise XindaError(f"'{name}' is not supported by this server")
         return read_target(self.target_lang)
 
     @property
     def glossaries(self) -> tuple[str, ...]:
-        return tuple(filter(None, [self.glossary_id, *self.glossary_ids]))
+        customized = self.customizations.glossary_ids if self.customizations else []
+        return tuple(filter(None, [self.glossary_id, *self.glossary_ids, *customized]))
