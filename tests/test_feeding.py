@@ -1,6 +1,8 @@
 """What keeps a GPU busy changes nothing that is learnt."""
 
 import os
+import subprocess
+import sys
 
 import pytest
 import torch
@@ -23,6 +25,22 @@ def test_things_come_as_they_are_asked_for(processes):
     numbers, makers = zip(*map(in_turn, asked), strict=True)
     assert list(numbers) == asked
     assert (os.getpid() in makers) == (processes == 0)
+
+
+def test_makers_outlive_a_request_to_stop_their_group():
+    program = """if True:
+        import os, signal, time
+        from xinda.training.in_turn import InTurn
+
+        in_turn = InTurn(str, 1)
+        in_turn(0)
+        signal.signal(signal.SIGTERM, lambda *_: None)
+        os.killpg(0, signal.SIGTERM)
+        time.sleep(0.5)
+        print(*map(in_turn, range(4)))
+    """
+    output = subprocess.check_output([sys.executable, "-c", program], start_new_session=True)
+    assert output == b"0 1 2 3\n"
 
 
 def test_batches_made_ahead_are_the_same(corpus, tmp_path, no_export, monkeypatch):

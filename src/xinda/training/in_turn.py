@@ -1,5 +1,6 @@
 """Make numbered things ahead of their turn, in other processes."""
 
+import os
 from collections.abc import Callable, Iterator
 from itertools import count
 from signal import SIG_IGN, SIGINT, signal
@@ -32,6 +33,7 @@ class InTurn[Thing]:
             sampler=count(first),
             num_workers=self._processes,
             prefetch_factor=1,
+            multiprocessing_context="spawn",  # a fork server would die with the parent's group
             worker_init_fn=_leave_stopping_to_the_parent,
         )
         return iter(loader)
@@ -47,3 +49,5 @@ class _Things[Thing](Dataset[Thing]):
 
 def _leave_stopping_to_the_parent(_: int) -> None:
     signal(SIGINT, SIG_IGN)
+    if hasattr(os, "setpgrp"):  # schedulers send SIGTERM to the whole group
+        os.setpgrp()
