@@ -149,6 +149,8 @@ def test_chinese_lines_are_told_from_english_ones(line, expected):
         ("in Auckland", "在 uckland", "在 Auckland"),
         ("a Velociraptor", "一只 Velaptor", "一只 Velociraptor"),
         ("two Futures", "两个 Futureures", "两个 Futures"),
+        ("Honor the policy", "honor 策略", "Honor 策略"),
+        ("Cargo runs cargo", "cargo 运行 Cargo", None),
         ("two Pods", "两个 Pod", None),
         ("it is committed", "已 commit", None),
         ("the application's website", "App 的 Web 站点", None),

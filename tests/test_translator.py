@@ -31,6 +31,21 @@ def test_line_breaks_and_indentation_are_kept(translator):
     assert translator.translate("Open it.\r\n\n  Close it.\n").text == f"{first}\r\n\n  {second}\n"
 
 
+@pytest.mark.parametrize(
+    ("sentence", "read"),
+    [
+        ("Wear gloves.", "wear gloves."),
+        ("“Tighten it,” he said.", "“tighten it,” he said."),
+        ("Open the file.", None),
+        ("Sir Richard came.", None),
+        ("Picasso painted it.", None),
+        ("Use the Honor policy.", None),
+    ],
+)
+def test_a_first_word_is_lowered_if_its_capital_would_break_it(translator, sentence, read):
+    assert translator.model.vocabulary.soften_capitals(sentence) == (read or sentence)
+
+
 def test_a_calls_glossary_replaces_the_translators():
     translator = Translator(glossary={"token": "词元"})
     assert "代符" in translator.translate("Delete the token.", glossary={"token": "代符"}).text

@@ -1,5 +1,6 @@
 """One SentencePiece model for both languages."""
 
+import re
 from functools import cached_property
 
 from sentencepiece import SentencePieceProcessor
@@ -9,6 +10,9 @@ from xinda.engine.vocabularies.base import WORD_START, Vocabulary, spell_chinese
 
 BYTES = range(markers.FIRST_TEXT_ID, markers.FIRST_TEXT_ID + 256)
 """The ids that spell, in UTF-8, any character that the vocabulary lacks."""
+
+_OPENING_WORD = re.compile(r"""^["'“‘(]?([A-Z][a-z]+)\b(?! [A-Z])""")  # but not of a name in two
+_ENDINGS = {"", "s", "es", "d", "ed", "en", "ing", "ly"}
 
 
 class SubwordVocabulary(Vocabulary):
@@ -26,6 +30,17 @@ class SubwordVocabulary(Vocabulary):
 
     def encode_chinese(self, text: str) -> list[int]:
         return self._processor.encode(spell_chinese(text))
+
+    def soften_capitals(self, text: str) -> str:
+        """Lower a sentence's first word too, where its capital would break it into pieces."""
+        return _OPENING_WORD.sub(self._lower_if_whole, super().soften_capitals(text))
+
+    def _lower_if_whole(self, found: re.Match[str]) -> str:
+        word = found[1]
+        lowered = self.encode_english(word.lower())
+        is_whole = "".join(self.texts[piece] for piece in lowered[1:]) in _ENDINGS
+        is_better = is_whole and len(lowered) < len(self.encode_english(word))
+        return found[0].lower() if is_better else found[0]
 
     def _join(self, ids: list[int]) -> str:
         return self._processor.decode(ids)
