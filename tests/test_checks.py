@@ -6,7 +6,7 @@ from xinda import Glossary
 from xinda.engine.search import Hypothesis
 from xinda.lines import Line
 from xinda.quality.slot_checks import check_spans, check_terms, find_placed_terms
-from xinda.quality.wording_checks import check_stranded, check_wording
+from xinda.quality.wording_checks import check_stranded, check_wording, count_short_repeats
 from xinda.text.protect import find_spans
 from xinda.text.segments import Segment
 from xinda.text.spans import Kind, Span, mask
@@ -75,3 +75,29 @@ def test_the_next_candidate_replaces_one_that_fails_a_check(translator):
     draft.consider([wrong, right], vocabulary)
     assert line.finish().text == "等 15 天。"
     assert line.finish().problems == ()
+
+
+@pytest.mark.parametrize(
+    ("english", "chinese", "repeats"),
+    [
+        ("It looks like a shooting star.", "它看起来像一颗流星流星。", 1),
+        ("She won in Atlanta.", "在亚特兰大，她在亚特兰大获胜。", 1),
+        ("She won in Atlanta.", "她在亚特兰大获胜。", 0),
+        ("A scheduler starts other schedulers.", "调度器启动其他调度器。", 0),
+    ],
+)
+def test_short_repeats_that_the_source_lacks(english, chinese, repeats):
+    assert count_short_repeats(english, chinese) == repeats
+
+
+def test_a_short_repeat_is_searched_again_but_not_reported(translator):
+    vocabulary = translator.model.vocabulary
+    doubled, single = (
+        Hypothesis(0, vocabulary.encode_chinese(text), 1) for text in ("看流星流星。", "看流星。")
+    )
+    (draft,) = Line(Segment("See the shooting star."), Glossary(), vocabulary).drafts
+    draft.consider([doubled], vocabulary)
+    assert draft.repeats_itself
+    assert not draft.problems
+    draft.consider([doubled, single], vocabulary)
+    assert (draft.text, draft.repeats_itself) == ("看流星。", False)

@@ -42,6 +42,7 @@ from xinda.text.typography import fill, punctuate, space_scripts
             ["9fceb02d0a", "12306.cn", "v1.2.3-beta.1"],
         ),
         ("550e8400-e29b-41d4-a716-446655440000", ["550e8400-e29b-41d4-a716-446655440000"]),
+        ("See Listing 6-6, Table B-8 and Figure 1-2-3 in 5-10 s.", ["6-6", "B-8", "1-2-3"]),
         ("Tom &amp; Jerry", ["&amp;"]),
     ],
 )

@@ -22,7 +22,7 @@ from xinda.quality.slot_checks import (
     find_placed_terms,
     forbidden_problem,
 )
-from xinda.quality.wording_checks import check_stranded, check_wording
+from xinda.quality.wording_checks import check_stranded, check_wording, count_short_repeats
 from xinda.text.copies import drop_doubled_terms, mend_copies
 from xinda.text.scripts import Script, is_chinese, to_script
 from xinda.text.segments import Segment
@@ -40,7 +40,9 @@ class _Faults(NamedTuple):
 
     forbidden_words: int
     problems: int
-    echoes: int  # too unsure to report, but another hypothesis is likelier right
+    # The rest are too unsure to report, but another hypothesis is likelier right.
+    echoes: int
+    short_repeats: int
     was_mended: bool
 
 
@@ -74,7 +76,8 @@ class Draft:
                 problems += self._ban_forbidden(ids, text, vocabulary)
             echoes = self._count_echoes(hypothesis.ids, vocabulary)
             forbidden = sum(problem.kind == "forbidden" for problem in problems)
-            faults = _Faults(forbidden, len(problems), echoes, text != written)
+            repeats = count_short_repeats(english, text)
+            faults = _Faults(forbidden, len(problems), echoes, repeats, text != written)
             if self.faults is None or faults < self.faults:
                 self.text, self.ids, self.confidence = text, hypothesis.ids, hypothesis.confidence
                 self.problems, self.faults = problems, faults
@@ -118,7 +121,8 @@ class Draft:
 
     @property
     def repeats_itself(self) -> bool:
-        return any(problem.kind == "repetition" for problem in self.problems)
+        has_short_repeats = bool(self.faults and self.faults.short_repeats)
+        return has_short_repeats or any(problem.kind == "repetition" for problem in self.problems)
 
 
 class Line:
@@ -250,7 +254,8 @@ def search(model: Model, drafts: Iterable[Draft], options: SearchOptions) -> lis
 
 def search_and_retry(model: Model, drafts: Iterable[Draft], options: SearchOptions) -> None:
     """Search once, more widely where a check fails, and on until no forbidden word is left."""
-    failed = [draft for draft in search(model, drafts, options) if draft.problems]
+    searched = search(model, drafts, options)
+    failed = [draft for draft in searched if draft.problems or draft.repeats_itself]
     wider = replace(options, beam=min(MAX_BEAM, max(DEFAULT_BEAM, 2 * options.beam)))
     while failed:
         bans = [draft.request.banned for draft in failed]

@@ -29,6 +29,7 @@ _INNER_STOP = re.compile(f"[.!?;] ?[{MASKS}]")
 _MARKUP = re.compile(r"[<>&*_`\[\]{}|\\]|[%$][A-Za-z]")
 _LONG_REPEAT = 9  # characters
 _HAN_RUN = re.compile(f"[{HAN}]{{{_LONG_REPEAT},}}")
+_SHORT_REPEAT = re.compile(rf"([{HAN}]{{3,8}})(?=.*\1)|([{HAN}]{{2}})的?\2")
 
 
 def check_wording(english: str, chinese: str) -> list[Problem]:
@@ -54,6 +55,14 @@ def doubt_wording(english: str, chinese: str, sentences: int) -> Iterator[Proble
         omissions.append(Problem("omission", f"{sentences} sentences have become {found}"))
     for problem in (*_check_repetition(words, chinese), *omissions):
         yield replace(problem, is_doubt=True)
+
+
+def count_short_repeats(english: str, chinese: str) -> int:
+    """The phrases that come twice, less the source's words that do. Many are right even so."""
+    if not (repeats := len(_SHORT_REPEAT.findall(chinese))):
+        return 0
+    stems = [word[:5] for word in _WORD.findall(english.lower()) if word not in FUNCTION_WORDS]
+    return max(0, repeats - len(stems) + len(set(stems)))
 
 
 def check_stranded(english: str, chinese: str, spans: Spans) -> Iterator[Problem]:

@@ -4,6 +4,8 @@ Repeats are bounded or possessive, so that no line takes quadratic time. The pat
 with `re.ASCII`.
 """
 
+import re
+
 from xinda.text import markup
 
 
@@ -96,9 +98,13 @@ PREFIXED_IDENTIFIER = _either(
     r"(?<!\w)_++[A-Za-z]\w*+(?<!_)(?![^_]{0,200}(?<! )_++(?![A-Za-z0-9]))",  # _private, not _a b_
 )
 
+_NUMBERED = "Equation", "Example", "Exercise", "Fig.", "Figure", "Listing", "Section", "Table"
+_AFTER_NUMBERED = _either(*(f"(?<={re.escape(word)} )" for word in _NUMBERED))
+
 NUMBER = _either(
     r"[0-9]++(?:[-/][0-9]++){2,}+",  # 2024-01-02
     r"[0-9]++(?:[.,:][0-9]++)++",  # 1,250.50 and 9:30
+    rf"{_AFTER_NUMBERED}(?:[0-9]++|[A-Z])-[0-9]++\b(?![.,][0-9])",  # Figure 3-2
     r"0x[0-9A-Fa-f]++|[0-9]{5,}+",
 )
 
