@@ -1,7 +1,8 @@
 #!/bin/sh
 # Train the bundled model, from the repository's root, with Xinda's train extra. It resumes.
-#   sh recipes/bundled.sh DATA                 a teacher, and the model from it; for a GPU
-#   sh recipes/bundled.sh DATA STEPS [MODEL]   without a teacher, from scratch or on from MODEL
+#   sh recipes/bundled.sh DATA                 in the two stages that made the bundled weights
+#   sh recipes/bundled.sh DATA STEPS [MODEL]   in one stage, from scratch or on from MODEL
+#   sh recipes/bundled.sh DATA taught          from a teacher, which it trains first; for a GPU
 set -eu
 export LC_ALL=C  # the files' order decides which of two duplicates is kept
 
@@ -11,6 +12,9 @@ train() {
     recipe=$1 run=$2
     shift 2
     cat "recipes/$recipe.toml" recipes/mix.toml > "runs/$recipe.toml"
+    if [ "$recipe" = further ]; then  # it is under one epoch, and ends on more everyday text
+        sed -i.bak 's/^"tatoeba.tsv" = 3.0/"tatoeba.tsv" = 10.0/' runs/further.toml
+    fi
     xinda train runs/corpus/*.tsv -o "$run" --config "runs/$recipe.toml" --dev runs/dev.tsv "$@"
 }
 
@@ -19,12 +23,16 @@ for set in flores kubernetes rust-book; do
     paste "$data/dev/$set/source.en" "$data/dev/$set/reference.zh" | awk 'NR % 8 == 0'
 done > runs/dev.tsv
 
-if [ $# -gt 1 ]; then
-    train untaught runs/bundled --steps "$2" ${3:+--from "$3"}
-else
-    train teacher runs/teacher --steps 5000
-    train bundled runs/bundled --steps 6000
-fi
-
-cd runs/bundled
-cp model.json vocabulary.model ./*.safetensors ./*.onnx ../../src/xinda/models/en-zh/
+case $#:${2-} in
+    1:)
+        train untaught runs/first --steps 4000
+        train further runs/bundled --steps 2300 --from runs/first
+        ;;
+    2:taught)
+        train teacher runs/teacher --steps 5000
+        train bundled runs/bundled --steps 6000
+        ;;
+    2:*) train untaught runs/bundled --steps "$2" ;;
+    *) train further runs/bundled --steps "$2" --from "$3" ;;
+esac
+python recipes/ship.py runs/bundled
