@@ -13,7 +13,7 @@ train() {
     shift 2
     cat "recipes/$recipe.toml" recipes/mix.toml > "runs/$recipe.toml"
     if [ "$recipe" = further ]; then  # it is under one epoch, and ends on more everyday text
-        sed -i.bak 's/^"tatoeba.tsv" = 3.0/"tatoeba.tsv" = 10.0/' runs/further.toml
+        sed -i.bak 's/^"tatoeba.tsv" = [1-9].*/"tatoeba.tsv" = 10.0/' runs/further.toml
     fi
     xinda train runs/corpus/*.tsv -o "$run" --config "runs/$recipe.toml" --dev runs/dev.tsv "$@"
 }

@@ -10,7 +10,7 @@ from xinda.corpus.preparation import Corpus
 from xinda.engine.folder import FILES, SHORTLIST, ModelFolder, write_model
 from xinda.engine.shortlist import Shortlist
 
-BUNDLED = Path(__file__).parents[1] / "src/xinda/models/en-zh"
+BUNDLED = Path(__file__).parents[1] / "src/xinda/models/en-zh"  # not an installed copy's
 
 
 def main() -> None:

@@ -83,7 +83,8 @@ def test_the_next_candidate_replaces_one_that_fails_a_check(translator):
         ("It looks like a shooting star.", "它看起来像一颗流星流星。", 1),
         ("She won in Atlanta.", "在亚特兰大，她在亚特兰大获胜。", 1),
         ("She won in Atlanta.", "她在亚特兰大获胜。", 0),
-        ("A scheduler starts other schedulers.", "调度器启动其他调度器。", 0),
+        ("A pod starts other pods.", "容器集合启动其他容器集合。", 0),
+        ("Carbon monoxide and dioxide are gases.", "一氧化碳和二氧化碳是气体。", 0),
     ],
 )
 def test_short_repeats_that_the_source_lacks(english, chinese, repeats):

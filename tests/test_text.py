@@ -43,6 +43,7 @@ from xinda.text.typography import fill, punctuate, space_scripts
         ),
         ("550e8400-e29b-41d4-a716-446655440000", ["550e8400-e29b-41d4-a716-446655440000"]),
         ("See Listing 6-6, Table B-8 and Figure 1-2-3 in 5-10 s.", ["6-6", "B-8", "1-2-3"]),
+        ("Exercise 3-5 times a week.", []),
         ("Tom &amp; Jerry", ["&amp;"]),
     ],
 )
@@ -150,8 +151,7 @@ def test_chinese_lines_are_told_from_english_ones(line, expected):
         ("in Auckland", "在 uckland", "在 Auckland"),
         ("a Velociraptor", "一只 Velaptor", "一只 Velociraptor"),
         ("two Futures", "两个 Futureures", "两个 Futures"),
-        ("Honor the policy", "honor 策略", "Honor 策略"),
-        ("Cargo runs cargo", "cargo 运行 Cargo", None),
+        ("Run Pip first", "先运行 pip", None),
         ("two Pods", "两个 Pod", None),
         ("it is committed", "已 commit", None),
         ("the application's website", "App 的 Web 站点", None),

@@ -34,11 +34,14 @@ def test_line_breaks_and_indentation_are_kept(translator):
 @pytest.mark.parametrize(
     ("sentence", "read"),
     [
-        ("Wear gloves.", "wear gloves."),
+        ("Wear a mask.", "wear a mask."),
+        ("Patients wait.", "patients wait."),
         ("“Tighten it,” he said.", "“tighten it,” he said."),
         ("Open the file.", None),
         ("Sir Richard came.", None),
-        ("Picasso painted it.", None),
+        ("Biden won the election.", None),
+        ("Gates founded Microsoft.", None),
+        ("Vault stores secrets.", None),
         ("Use the Honor policy.", None),
     ],
 )

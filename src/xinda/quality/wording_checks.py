@@ -29,7 +29,10 @@ _INNER_STOP = re.compile(f"[.!?;] ?[{MASKS}]")
 _MARKUP = re.compile(r"[<>&*_`\[\]{}|\\]|[%$][A-Za-z]")
 _LONG_REPEAT = 9  # characters
 _HAN_RUN = re.compile(f"[{HAN}]{{{_LONG_REPEAT},}}")
-_SHORT_REPEAT = re.compile(rf"([{HAN}]{{3,8}})(?=.*\1)|([{HAN}]{{2}})的?\2")
+_SHORT_REPEAT = re.compile(
+    rf"([{HAN}]{{4,8}})(?=.*\1)"  # a phrase, anywhere again
+    rf"|([{HAN}]{{2,3}})的?\2"  # a word, twice running
+)
 
 
 def check_wording(english: str, chinese: str) -> list[Problem]:
@@ -61,7 +64,8 @@ def count_short_repeats(english: str, chinese: str) -> int:
     """The phrases that come twice, less the source's words that do. Many are right even so."""
     if not (repeats := len(_SHORT_REPEAT.findall(chinese))):
         return 0
-    stems = [word[:5] for word in _WORD.findall(english.lower()) if word not in FUNCTION_WORDS]
+    words = re.findall("[a-z]+", english.lower())
+    stems = [word.rstrip("s")[:5] for word in words if word not in FUNCTION_WORDS]
     return max(0, repeats - len(stems) + len(set(stems)))
 
 

@@ -28,18 +28,14 @@ def mend_copies(english: str, chinese: str, is_known: Callable[[str], bool]) -> 
     """Spell whole each word that is only the start of a source's word, its end, or both.
 
     A word that `is_known` in its own right, such as App for "application", is left alone.
-    One that lost its capitals gets them back.
     """
     if not _COPY.search(chinese):
         return chinese
-    written = _WORD.findall(english)
-    words = {word.lower(): word for word in written}
+    words = {word.lower(): word for word in _WORD.findall(english)}
 
     def mend(found: re.Match[str]) -> str:
         copy = found[0].lower()
-        if copy in words:
-            return words[copy] if found[0] == copy and copy not in written else found[0]
-        if found[0].isupper() or is_known(found[0]):
+        if copy in words or found[0].isupper() or is_known(found[0]):
             return found[0]
         word = max(words, key=lambda word: _letters_shared(copy, word), default="")
         is_garbled = _letters_shared(copy, word) >= _SHARE_KEPT * len(copy)

@@ -98,7 +98,7 @@ PREFIXED_IDENTIFIER = _either(
     r"(?<!\w)_++[A-Za-z]\w*+(?<!_)(?![^_]{0,200}(?<! )_++(?![A-Za-z0-9]))",  # _private, not _a b_
 )
 
-_NUMBERED = "Equation", "Example", "Exercise", "Fig.", "Figure", "Listing", "Section", "Table"
+_NUMBERED = "Equation", "Example", "Fig.", "Figure", "Listing", "Section", "Table"
 _AFTER_NUMBERED = _either(*(f"(?<={re.escape(word)} )" for word in _NUMBERED))
 
 NUMBER = _either(

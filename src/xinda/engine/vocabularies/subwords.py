@@ -11,8 +11,14 @@ from xinda.engine.vocabularies.base import WORD_START, Vocabulary, spell_chinese
 BYTES = range(markers.FIRST_TEXT_ID, markers.FIRST_TEXT_ID + 256)
 """The ids that spell, in UTF-8, any character that the vocabulary lacks."""
 
-_OPENING_WORD = re.compile(r"""^["'“‘(]?([A-Z][a-z]+)\b(?! [A-Z])""")  # but not of a name in two
-_ENDINGS = {"", "s", "es", "d", "ed", "en", "ing", "ly"}
+# A short first word may be a name, such as Gates or Vault. One is taken for a common word only if
+# an object follows it, or if it is long and inflected.
+_OBJECT_STARTS = "the|an?|this|these|those|your|my|our|its|their|all|any|each|every|it|them|me|of"
+_COMMON_FIRST_WORD = re.compile(
+    rf"""^["'“‘(]?([A-Z][a-z]+(?= (?:{_OBJECT_STARTS})\b)"""
+    r"|[A-Z][a-z]{6,}(?:(?<=s)|(?<=ing)|(?<=ed|ly))\b(?![ -][A-Z]))"
+)
+_ENDINGS = {"", "s", "es", "d", "ed", "en", "ing", "ly"}  # all that may follow a word's stem
 
 
 class SubwordVocabulary(Vocabulary):
@@ -33,13 +39,13 @@ class SubwordVocabulary(Vocabulary):
 
     def soften_capitals(self, text: str) -> str:
         """Lower a sentence's first word too, where its capital would break it into pieces."""
-        return _OPENING_WORD.sub(self._lower_if_whole, super().soften_capitals(text))
+        return _COMMON_FIRST_WORD.sub(self._lower_if_better, super().soften_capitals(text))
 
-    def _lower_if_whole(self, found: re.Match[str]) -> str:
+    def _lower_if_better(self, found: re.Match[str]) -> str:
         word = found[1]
         lowered = self.encode_english(word.lower())
-        is_whole = "".join(self.texts[piece] for piece in lowered[1:]) in _ENDINGS
-        is_better = is_whole and len(lowered) < len(self.encode_english(word))
+        has_whole_stem = "".join(self.texts[piece] for piece in lowered[1:]) in _ENDINGS
+        is_better = has_whole_stem and len(lowered) < len(self.encode_english(word))
         return found[0].lower() if is_better else found[0]
 
     def _join(self, ids: list[int]) -> str:
