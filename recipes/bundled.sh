@@ -26,7 +26,7 @@ done > runs/dev.tsv
 case $#:${2-} in
     1:)
         train untaught runs/first --steps 4000
-        train further runs/bundled --steps 2300 --from runs/first
+        train further runs/bundled --steps 2340 --from runs/first
         ;;
     2:taught)
         train teacher runs/teacher --steps 5000
