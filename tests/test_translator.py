@@ -26,6 +26,14 @@ def test_a_list_gives_a_list_in_order(translator):
     assert translator.translate([]) == []
 
 
+def test_a_stop_without_its_space_reads_like_one_with_it(translator):
+    spaced, unspaced = translator.translate(
+        ["We found a virus. The log says why.", "We found a virus.The log says why."],
+        glossary={"virus": "毒株", "log": "记录簿"},
+    )
+    assert unspaced.text == spaced.text
+
+
 def test_line_breaks_and_indentation_are_kept(translator):
     first, second = (translator.translate(text).text for text in ("Open it.", "Close it."))
     assert translator.translate("Open it.\r\n\n  Close it.\n").text == f"{first}\r\n\n  {second}\n"
