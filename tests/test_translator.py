@@ -125,6 +125,31 @@ def test_the_encoding_of_a_glossary_can_be_named(tmp_path):
     assert "鑫词" in Translator(glossary=path, encoding="gb2312").translate("A token.").text
 
 
+@pytest.mark.parametrize(
+    ("source", "first", "is_kept"),
+    [
+        ("He is in self-isolation.", "他在自慰。", False),
+        ("A shady business.", "阴道。", False),
+        ("He was masturbating.", "他在自慰。", True),
+        ("A shady avenue.", "林阴道。", True),
+    ],
+)
+@pytest.mark.parametrize("script", ["zh-Hans", "zh-TW"])
+def test_an_obscene_word_needs_a_cause_in_the_source(translator, script, source, first, is_kept):
+    vocabulary = translator.model.vocabulary
+    line = Line(Segment(source), translator.glossary, vocabulary, script=script)
+    (draft,) = line.drafts
+    found = [Hypothesis(0, vocabulary.encode_chinese(text), 1) for text in (first, "他在家。")]
+    draft.consider(found, vocabulary)
+    assert draft.text == (first if is_kept else "他在家。")
+    assert bool(draft.request.banned) != is_kept
+
+
+@pytest.mark.parametrize("beam", [1, 4])
+def test_an_unprompted_obscenity_is_searched_away(beam):
+    assert "自慰" not in Translator(beam=beam).translate("self-isolation").text
+
+
 def test_a_whole_copy_is_preferred_to_a_mended_one(translator):
     vocabulary = translator.model.vocabulary
     garbled, whole = (

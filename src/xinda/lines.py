@@ -1,7 +1,7 @@
 """One segment's way to the model and back: spans, sentences and slots, typography and checks."""
 
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from itertools import pairwise
 from typing import NamedTuple
@@ -14,6 +14,7 @@ from xinda.engine.vocabularies import Vocabulary
 from xinda.glossary import Glossary, Matches
 from xinda.memory import Memory, mask_markup
 from xinda.quality.audit import audit
+from xinda.quality.obscenities import find_added_obscenities
 from xinda.quality.results import Problem, Translation
 from xinda.quality.slot_checks import (
     check_spans,
@@ -38,7 +39,7 @@ _MAY_FOLLOW_ITSELF = {"", *"的地会能要为在有对中时用"}  # as in 目�
 class _Faults(NamedTuple):
     """The gravest first."""
 
-    forbidden_words: int
+    unwanted_words: int  # forbidden by the glossary, or obscene
     problems: int
     # The rest are too unsure to report, but another hypothesis is likelier right.
     echoes: int
@@ -71,13 +72,14 @@ class Draft:
             )
             text = mend_copies(english, drop_doubled_terms(written, self.spans), vocabulary.knows)
             problems = [*check_wording(english, text), *check_stranded(english, text, self.spans)]
-            if self.matches.forbidden:
-                ids = list(hypothesis.written or hypothesis.ids)
-                problems += self._ban_forbidden(ids, text, vocabulary)
+            forbidden = self._find_forbidden(text)
+            problems += (forbidden_problem(word, self.matches) for word in forbidden)
+            unwanted = forbidden + self._find_obscene(text)
+            for word in unwanted:
+                self._ban(word, list(hypothesis.written or hypothesis.ids), vocabulary)
             echoes = self._count_echoes(hypothesis.ids, vocabulary)
-            forbidden = sum(problem.kind == "forbidden" for problem in problems)
             repeats = count_short_repeats(english, text)
-            faults = _Faults(forbidden, len(problems), echoes, repeats, text != written)
+            faults = _Faults(len(unwanted), len(problems), echoes, repeats, text != written)
             if self.faults is None or faults < self.faults:
                 self.text, self.ids, self.confidence = text, hypothesis.ids, hypothesis.confidence
                 self.problems, self.faults = problems, faults
@@ -93,31 +95,25 @@ class Draft:
             if (text := vocabulary.texts[following]) not in _MAY_FOLLOW_ITSELF
         )
 
-    def _ban_forbidden(
-        self, ids: list[int], text: str, vocabulary: Vocabulary
-    ) -> Iterator[Problem]:
-        """Take the id that completes a forbidden word away from any later search."""
-        for word in find_forbidden(self.matches.forbidden, (), to_script(text, self.script)):
-            starts = (
-                to_script(vocabulary.decode(ids[:end]), self.script)
-                for end in range(1, len(ids) + 1)
-            )
-            spelt = word.replace(" ", "")
-            last = next(
-                (
-                    n
-                    for n, start in zip(ids, starts, strict=True)
-                    if spelt in start.replace(" ", "")
-                ),
-                None,
-            )
-            if last is not None:
+    def _find_forbidden(self, text: str) -> list[str]:
+        words = self.matches.forbidden
+        return find_forbidden(words, (), to_script(text, self.script)) if words else []
+
+    def _find_obscene(self, text: str) -> list[str]:
+        words = find_added_obscenities(unmask(self.sentence.text, self.spans), text)
+        return [to_script(word, self.script) for word in words]
+
+    def _ban(self, word: str, ids: list[int], vocabulary: Vocabulary) -> None:
+        """Take the id that completes a word away from any later search."""
+        spelt = word.replace(" ", "")
+        for end, last in enumerate(ids, 1):
+            if spelt in to_script(vocabulary.decode(ids[:end]), self.script).replace(" ", ""):
                 self.request = self.request._replace(banned=self.request.banned | {last})
-            yield forbidden_problem(word, self.matches)
+                return
 
     @property
-    def uses_forbidden_word(self) -> bool:
-        return bool(self.faults and self.faults.forbidden_words)
+    def uses_unwanted_word(self) -> bool:
+        return bool(self.faults and self.faults.unwanted_words)
 
     @property
     def repeats_itself(self) -> bool:
@@ -253,9 +249,13 @@ def search(model: Model, drafts: Iterable[Draft], options: SearchOptions) -> lis
 
 
 def search_and_retry(model: Model, drafts: Iterable[Draft], options: SearchOptions) -> None:
-    """Search once, more widely where a check fails, and on until no forbidden word is left."""
+    """Search once, more widely where a check fails, and on until no unwanted word is left."""
     searched = search(model, drafts, options)
-    failed = [draft for draft in searched if draft.problems or draft.repeats_itself]
+    failed = [
+        draft
+        for draft in searched
+        if draft.problems or draft.repeats_itself or draft.uses_unwanted_word
+    ]
     wider = replace(options, beam=min(MAX_BEAM, max(DEFAULT_BEAM, 2 * options.beam)))
     while failed:
         bans = [draft.request.banned for draft in failed]
@@ -265,7 +265,7 @@ def search_and_retry(model: Model, drafts: Iterable[Draft], options: SearchOptio
         failed = [
             draft
             for draft, banned in zip(failed, bans, strict=True)
-            if draft.uses_forbidden_word and draft.request.banned != banned
+            if draft.uses_unwanted_word and draft.request.banned != banned
         ]
 
 
