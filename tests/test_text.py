@@ -44,7 +44,7 @@ from xinda.text.typography import fill, punctuate, space_scripts
         ("550e8400-e29b-41d4-a716-446655440000", ["550e8400-e29b-41d4-a716-446655440000"]),
         ("See Listing 6-6, Table B-8 and Figure 1-2-3 in 5-10 s.", ["6-6", "B-8", "1-2-3"]),
         ("Exercise 3-5 times a week.", []),
-        ("It failed.The log says that sync.Once and errors.As work.", ["sync.Once", "errors.As"]),
+        ("It failed.The log says that ast.If and mail.To work.", ["ast.If", "mail.To"]),
         ("Tom &amp; Jerry", ["&amp;"]),
     ],
 )
@@ -79,10 +79,10 @@ def test_scaled_amounts(line, targets):
         ("- One. Two?", ["One.", "Two?"]),
         ("Use v1.2, i.e. the old one. Go.", ["Use v1.2, i.e. the old one.", "Go."]),
         (
-            "It failed.The log says why.If not, ask.",
-            ["It failed.", "The log says why.", "If not, ask."],
+            "It failed.The log says why.You can ask.",
+            ["It failed.", "The log says why.", "You can ask."],
         ),
-        ("Call errors.Is or my.config.If first.", ["Call errors.Is or my.config.If first."]),
+        ("Call Parallel.For or f().On first.", ["Call Parallel.For or f().On first."]),
         ("| Name | Old size |", ["Name", "Old size"]),
         ("Name\tOld size", ["Name", "Old size"]),
         ("Go <b>now. Or</b> never.", ["Go <b>now. </b>", "<b>Or</b> never."]),

@@ -1,6 +1,7 @@
 """The Python API."""
 
 from concurrent.futures import ThreadPoolExecutor
+from unittest.mock import Mock
 from xml.etree import ElementTree
 
 import pytest
@@ -8,7 +9,7 @@ import pytest
 from xinda import Glossary, Term, Translator, XindaError
 from xinda.engine.search import Hypothesis
 from xinda.formats.files import read_lines
-from xinda.lines import Line
+from xinda.lines import Line, search_and_retry
 from xinda.text.segments import Segment
 from xinda.translator import MAX_LINE_CHARACTERS
 
@@ -130,6 +131,14 @@ def test_the_encoding_of_a_glossary_can_be_named(tmp_path):
     [
         ("He is in self-isolation.", "他在自慰。", False),
         ("A shady business.", "阴道。", False),
+        ("Stay in touch during self-isolation.", "自慰时保持联系。", False),
+        ("Middlesex self-isolation", "米德尔塞克斯自慰", False),
+        ("Grapes.", "强奸。", False),
+        ("Bury it in obscurity.", "把它埋在淫秽中。", False),
+        ("It is obscene.", "这很淫秽。", True),
+        ("She was a call girl.", "她当过妓女。", True),
+        ("He consoled them.", "他亲自慰问了他们。", True),
+        ("He had a penectomy.", "他做了阴茎切除术。", True),
         ("He was masturbating.", "他在自慰。", True),
         ("A shady avenue.", "林阴道。", True),
     ],
@@ -145,9 +154,17 @@ def test_an_obscene_word_needs_a_cause_in_the_source(translator, script, source,
     assert bool(draft.request.banned) != is_kept
 
 
-@pytest.mark.parametrize("beam", [1, 4])
-def test_an_unprompted_obscenity_is_searched_away(beam):
-    assert "自慰" not in Translator(beam=beam).translate("self-isolation").text
+def test_an_unprompted_obscenity_is_searched_away(translator):
+    vocabulary = translator.model.vocabulary
+    (draft,) = Line(Segment("Stay at home."), translator.glossary, vocabulary).drafts
+    obscene = Hypothesis(0, vocabulary.encode_chinese("在家自慰。"), 1)
+    model = Mock(vocabulary=vocabulary)
+    model.search_each.side_effect = lambda jobs, options: [
+        (job, translator.model.search([request], options)[0] if request.banned else [obscene])
+        for job, request in jobs
+    ]
+    search_and_retry(model, [draft], translator.options)
+    assert draft.text == translator.translate("Stay at home.").text
 
 
 def test_a_whole_copy_is_preferred_to_a_mended_one(translator):

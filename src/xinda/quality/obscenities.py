@@ -5,14 +5,20 @@ import re
 # Each Chinese word, and the English that may call for it. Words that innocent text can hold, as
 # 一次性交付 holds 性交, are left out.
 _PROMPTS = {
-    "(?<!以)自慰|手淫": r"masturb|onanis|wank|j[ae]r?c?k\w* off|(?:pleasur|touch|play).*sel[fv]",
-    "(?<!林)阴道": r"vagin|genital|colp|vulv|cunt|pussy|birth canal|douch|cervi|pessar",
-    "阴茎": r"peni[sl]|penes|phall|cock|dick|genital|erecti",
+    "(?<![以亲来])自慰(?![问安藉劳])|手淫": (
+        r"masturb|onanis|wank|self.pleasur|(?:jerk|jack)\w* off"
+        r"|(?:pleasur|touch|play)\w* (?:with )?\w+sel[fv]"
+    ),
+    "(?<!林)阴道(?![炎镜])": r"vagin|genital|colp|vulv|cunt|pussy|birth canal|douch|cervi|pessar",
+    "阴茎(?!切除)": r"peni[sl]|penes|phall|cock|dick|genital|erecti|circumcis|foreskin",
     "(?<![加增坚])强奸": r"\brap(?:e|ing|ist)|ravish|violat|assault|molest",
-    "妓女|妓院|婊子": r"prostitut|whor|harlot|hooker|brothel|bordello|courtesan|slut|bitch",
+    "妓女|妓院|婊子": (
+        r"prostitut|whor|harlot|hooker|brothel|bordello|courtesan|slut|bitch"
+        r"|call.girl|escort|streetwalk|red.light"
+    ),
     "淫秽": r"obscen|lewd|porn|indecen|smut|salacious|bawd|vulgar|dirty|filth|explicit|lascivious",
 }
-_ALWAYS_A_PROMPT = r"sex|fuck"
+_ALWAYS_A_PROMPT = r"\bsex|fuck"
 _ANY = re.compile("|".join(_PROMPTS))
 
 

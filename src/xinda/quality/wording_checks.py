@@ -65,7 +65,8 @@ def count_short_repeats(english: str, chinese: str) -> int:
     if not (repeats := len(_SHORT_REPEAT.findall(chinese))):
         return 0
     words = re.findall("[a-z]+", english.lower())
-    stems = [_stem(word) for word in words if word not in FUNCTION_WORDS]
+    # Shorter stems than a reported repetition's, since these weaker repeats need excusing sooner.
+    stems = [word.rstrip("s")[:5] for word in words if word not in FUNCTION_WORDS]
     return max(0, repeats - len(stems) + len(set(stems)))
 
 
@@ -92,7 +93,7 @@ def _check_invented_markup(english: str, chinese: str) -> Iterator[Problem]:
 
 def _check_repetition(words: list[str], chinese: str) -> Iterator[Problem]:
     """A repeat is no fault where the source has one like it, as "No, no, no" has."""
-    stems = list(map(_stem, words))
+    stems = [word.lower()[:6] for word in words]
     for stutter in _STUTTER.finditer(chinese):
         repeated = next(filter(None, stutter.groups()))
         length = max(1, min(3, len(_CHINESE_UNIT.findall(repeated)) // 3))
@@ -101,12 +102,6 @@ def _check_repetition(words: list[str], chinese: str) -> Iterator[Problem]:
             return
     if (repeated := _find_long_repeat(chinese)) and len(set(pairwise(stems))) == len(stems) - 1:
         yield Problem("repetition", f"“{repeated}” is repeated")
-
-
-def _stem(word: str) -> str:
-    """Enough of a word to know it again in another form."""
-    lowered = word.lower()
-    return lowered if lowered in FUNCTION_WORDS else lowered.rstrip("s")[:5]
 
 
 def _has_echo(stems: list[str], length: int, times: int) -> bool:

@@ -89,14 +89,14 @@ _NAME = _either(
     r"[A-Z]{2,}+[a-z]{3}[A-Za-z0-9]*+",  # XMLParser
     r"[A-Za-z]++(?=\(\))|[CF]#|[CcGg]\+\+",  # open(), C#
 )
-# Words that begin sentences far more often than they name members, as Is, As and Once do.
-_OPENERS = """A An Although Because But By During For However I If In It On Please So The There
-    These They This Those To We When You""".split()
 
-UNSPACED_END = rf"\.(?={_either(*_OPENERS)},? [^\s(=])"
+# Only words that hardly ever name a member: Parallel.For, ast.If and mail.To are identifiers.
+_OPENERS = "Although|Because|But|During|However|Please|The|There|These|They|This|Those|We|You"
+
+UNSPACED_END = rf"(?<=\S)\.(?=(?:{_OPENERS}),? [^\s(=])"
 """A sentence's end that has lost its space, as in pasted text: "It failed.The log says why"."""
 
-IDENTIFIER = f"(?!{_ABBREVIATION}|[A-Za-z][a-z]{{2,}}+{UNSPACED_END}){_NAME}{_GENERIC}{_CALL}"
+IDENTIFIER = f"(?!{_ABBREVIATION}|[A-Za-z]++{UNSPACED_END}){_NAME}{_GENERIC}{_CALL}"
 
 PREFIXED_IDENTIFIER = _either(
     # --dry-run, @user, *.txt

@@ -9,11 +9,11 @@ from itertools import pairwise
 from sentencex import get_sentence_boundaries
 
 from xinda.text.patterns import UNSPACED_END
-from xinda.text.spans import MASK, MASKS, WORDS, Kind, Spans, pair_tags
+from xinda.text.spans import MASK, WORDS, Kind, Spans, pair_tags
 from xinda.text.typography import HAN, WIDE_MARKS
 
 _MAY_HOLD_SEVERAL = re.compile(r"[.!?…](?:[^\w\s]{0,20}+\s|[A-Z])")
-_UNSPACED_END = re.compile(rf"(?<=[a-z{MASKS}])(?<!\.[a-z]){UNSPACED_END}")
+_UNSPACED_END = re.compile(UNSPACED_END)
 _NO_END = re.compile(
     r"(?:\b(?:approx|incl|resp|esp|cf|al|etc|[ap]\.m|Inc|Ltd|Corp)\.|\.\.\.|…|[!?][\"”’')]+)"
     r"\s+(?=[a-z0-9(])|\b[ap]\.m\.\s+(?=[A-Z][a-z]+day|[A-Z]{2,4}\b)"
