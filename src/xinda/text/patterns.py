@@ -93,7 +93,7 @@ _NAME = _either(
 # Only words that hardly ever name a member: Parallel.For, ast.If and mail.To are identifiers.
 _OPENERS = "Although|Because|But|During|However|Please|The|There|These|They|This|Those|We|You"
 
-UNSPACED_END = rf"(?<=\S)\.(?=(?:{_OPENERS}),? [^\s(=])"
+UNSPACED_END = rf"(?<=[^\s.])\.(?=(?:{_OPENERS}),? [^\s(=])"
 """A sentence's end that has lost its space, as in pasted text: "It failed.The log says why"."""
 
 IDENTIFIER = f"(?!{_ABBREVIATION}|[A-Za-z]++{UNSPACED_END}){_NAME}{_GENERIC}{_CALL}"
