@@ -1,6 +1,6 @@
 #!/bin/sh
 # Train the bundled model, from the repository's root, with Xinda's train extra. It resumes.
-#   sh recipes/bundled.sh DATA                 in the two stages that made the bundled weights
+#   sh recipes/bundled.sh DATA                 in the stages that made the bundled weights
 #   sh recipes/bundled.sh DATA STEPS [MODEL]   in one stage, from scratch or on from MODEL
 #   sh recipes/bundled.sh DATA taught          from a teacher, which it trains first; for a GPU
 set -eu
@@ -12,9 +12,9 @@ train() {
     recipe=$1 run=$2
     shift 2
     cat "recipes/$recipe.toml" recipes/mix.toml > "runs/$recipe.toml"
-    if [ "$recipe" = further ]; then  # it is under one epoch, and ends on more everyday text
-        sed -i.bak 's/^"tatoeba.tsv" = [1-9].*/"tatoeba.tsv" = 10.0/' runs/further.toml
-    fi
+    case $recipe in further | last)  # these are under one epoch, and end on more everyday text
+        sed -i.bak 's/^"tatoeba.tsv" = [1-9].*/"tatoeba.tsv" = 10.0/' "runs/$recipe.toml"
+    esac
     xinda train runs/corpus/*.tsv -o "$run" --config "runs/$recipe.toml" --dev runs/dev.tsv "$@"
 }
 
@@ -26,7 +26,8 @@ done > runs/dev.tsv
 case $#:${2-} in
     1:)
         train untaught runs/first --steps 4000
-        train further runs/bundled --steps 2340 --from runs/first
+        train further runs/second --steps 2340 --from runs/first
+        train last runs/bundled --steps 1080 --from runs/second
         ;;
     2:taught)
         train teacher runs/teacher --steps 5000
